@@ -1,0 +1,1 @@
+"""Watch multilayer perceptrons learn."""

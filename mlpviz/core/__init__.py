@@ -1,0 +1,1 @@
+"""The multilayer perceptron, in NumPy alone. Lanes are the first axis of every array."""

@@ -1,0 +1,83 @@
+"""Update rules. State is explicit, so rewinding or saving a run is a copy of arrays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from mlpviz.core.arrays import Floats
+
+ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON = 0.9, 0.999, 1e-8
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    """`change(gradient, memory, rate, batch, momentum, step)` overwrites the gradient with what to subtract.
+
+    The gradient arrives summed over the batch: dividing the rate by the batch size saves a pass over it.
+    """
+
+    name: str
+    label: str
+    slots: int  # arrays of memory, each the size of the parameters
+    change: Callable[[Floats, Sequence[Floats], Floats | float, int, float, int], None]
+
+
+def _sgd(g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int, momentum: float, step: int) -> None:
+    g *= rate / batch
+
+
+def _momentum(
+    g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int, momentum: float, step: int
+) -> None:
+    """v = momentum * v + rate * g, and the step is v (Polyak 1964)."""
+    (velocity,) = memory
+    g *= rate / batch
+    velocity *= momentum
+    velocity += g
+    g[...] = velocity
+
+
+def _nesterov(
+    g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int, momentum: float, step: int
+) -> None:
+    """The same v, and the step looks ahead: momentum * v + rate * g (Sutskever et al. 2013)."""
+    (ahead,) = memory  # momentum * v
+    g *= rate / batch
+    ahead += g
+    ahead *= momentum
+    g += ahead
+
+
+def _adam(g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int, momentum: float, step: int) -> None:
+    """The running mean of g over the root of the running mean of g^2 (Kingma and Ba 2015, end of section 2)."""
+    mean, square = memory  # each kept without its factor (1 - beta), which joins the rate below
+    g *= 1 / batch
+    mean *= ADAM_BETA1
+    mean += g
+    square *= ADAM_BETA2
+    square += np.square(g, g)
+    root = sqrt(1 - ADAM_BETA2)
+    np.sqrt(square, g)
+    g += ADAM_EPSILON / root
+    np.divide(mean, g, g)
+    g *= rate * (sqrt(1 - ADAM_BETA2**step) / (1 - ADAM_BETA1**step) * (1 - ADAM_BETA1) / root)
+
+
+OPTIMIZERS = {
+    optimizer.name: optimizer
+    for optimizer in (
+        Optimizer("sgd", "plain SGD", 0, _sgd),
+        Optimizer("momentum", "momentum", 1, _momentum),
+        Optimizer("nesterov", "Nesterov", 1, _nesterov),
+        Optimizer("adam", "Adam", 2, _adam),
+    )
+}
+
+# The share of the starting rate that is left, given the epochs so far as a multiple of the decay time.
+DECAYS: dict[str, Callable[[float], float]] = {
+    "constant": lambda progress: 1,
+    "linear": lambda progress: max(1 - progress, 0.01),
+    "inverse": lambda progress: 1 / (1 + progress),
+}

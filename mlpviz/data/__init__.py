@@ -1,0 +1,1 @@
+"""Toy sets, digit sets and tables, each turned into one Dataset type."""

@@ -1,0 +1,1 @@
+"""Runs turned into frames and figures. Nothing here knows of Streamlit."""
