@@ -78,7 +78,7 @@ class Column:
         except pa.ArrowInvalid:
             bare = pc.replace_substring(pc.utf8_normalize(self.spellings, "NFKC"), "−", "-")
             bare = pc.replace_substring_regex(bare, r"^([+-]?)\p{Sc} ?| ?[%\p{Sc}]$", r"\1")
-            bare = pc.replace_substring_regex(bare, r"^\((\d[\d.,]*)\)$", r"-\1")  # a loss, in accounts
+            bare = pc.replace_substring_regex(bare, r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$", r"-\1\2")  # as in accounts
             return _parse(bare, ".", ","), _parse(bare, ",", ".")
         # Plain numbers are the usual case. Only those such as 1.234 have another value with a decimal comma.
         comma = np.where(_flags(pc.match_substring(self.spellings, ".")), np.nan, point)

@@ -10,6 +10,7 @@ from itertools import islice
 
 import chardet
 import clevercsv
+import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -90,26 +91,41 @@ def _workbook_rows(content: bytes) -> Rows:
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     rows = sheet.iter_rows() if sheet.height else iter(())
-    cells = _collect([str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in r] for r in rows)
+    cells = _collect([_number_text(cell) if type(cell) is float else str(cell) for cell in row] for row in rows)
     note = f"Sheet {quoted(sheet.name)} was read: it is the largest of {len(names)}."
-    return Rows(cells, False, (note,) if len(names) > 1 else ())
+    return Rows(cells, True, (note,) if len(names) > 1 else ())
+
+
+def _number_text(value: float) -> str:
+    """A stored 1.234 gains a zero, so that unlike the text 1.234 it cannot be taken for thousands."""
+    text = repr(value).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." else text
 
 
 def _check_workbook_size(archive: zipfile.ZipFile) -> None:
-    """Calamine fills the whole rectangle up to a sheet's farthest cell, so measure that before it does."""
+    """Calamine fills the whole rectangle up to a sheet's farthest cell, so measure before it does."""
     archive.getinfo("xl/workbook.xml")  # other zipped formats, which calamine would open, escape these bounds
+    too_large = InputError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save its table as CSV.")
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save its table as CSV.")
-    for part in archive.infolist():
-        xml = archive.read(part)
+        raise too_large
+    shared = b"".join(archive.read(name) for name in archive.namelist() if name.lower().endswith("sharedstrings.xml"))
+    text_sizes = np.diff([0, *(end.end() for end in re.finditer(rb"</si>|<si/>", shared))])
+    cells = 0
+    for xml in map(archive.read, archive.infolist()):
         if b"sheetData" not in xml:
             continue
         height, width = _extent(xml)
-        if height * width > MAX_SHEET_CELLS:
+        cells += height * width
+        if cells > MAX_SHEET_CELLS:
             raise InputError(
-                f"A sheet spans {height:,} rows and {width:,} columns, more than {MAX_SHEET_CELLS:,} cells. "
-                "Delete stray cells far from the table, or save the table as CSV."
+                f"The workbook spans more than {MAX_SHEET_CELLS:,} cells: a sheet reaches row {height:,} and column "
+                f"{width:,}. Delete stray cells far from the table, or save the table as CSV."
             )
+        # A text is stored once, but is copied into every cell that uses it.
+        if text_sizes.max(initial=0) * height * width > MAX_UNPACKED_BYTES:
+            uses = np.fromiter((int(use[1]) for use in re.finditer(rb't="s"[^<>]*>\s*<v>(\d+)', xml)), dtype=int)
+            if text_sizes[uses].sum() > MAX_UNPACKED_BYTES:
+                raise too_large
 
 
 def _extent(xml: bytes) -> tuple[int, int]:

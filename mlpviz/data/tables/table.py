@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 import pyarrow.compute as pc  # type: ignore[import-untyped, unused-ignore]
-from numpy.typing import NDArray
 
 from mlpviz.core.arrays import Flags, Integers
 from mlpviz.data.tables.columns import Column, plain, tidy
 from mlpviz.data.tables.files import MAX_ROWS, TOO_MANY_ROWS, TOP_ROWS, read_rows
+from mlpviz.data.tables.header import find_header
 from mlpviz.errors import InputError, quoted
 
 LONGEST_NAME = 100
@@ -54,7 +54,7 @@ def read_table(content: bytes, name: str) -> Table:
     if not filled.any():
         raise InputError("The file is empty. Give a CSV or xlsx file with a row for each example.")
     rows = np.flatnonzero(filled.any(axis=1))
-    header, start = _find_header([column.take(rows[:TOP_ROWS]) for column in cells], filled[rows[:TOP_ROWS]])
+    header, start = find_header([column.take(rows[:TOP_ROWS]) for column in cells], filled[rows[:TOP_ROWS]])
     titles = [""] * len(cells) if header is None else [column[rows[header]].as_py() for column in cells]
     notes = list(source.notes)
     if header is None:
@@ -94,41 +94,6 @@ def _cells_by_column(rows: pa.ChunkedArray, lengths: Integers) -> list[pa.Array]
     starts = np.cumsum(lengths) - lengths
     places = (np.where(index < lengths, starts + index, len(flat) - 1) for index in range(lengths.max(initial=0)))
     return [tidy(flat.take(place)) for place in places]
-
-
-def _find_header(top: list[pa.Array], filled: Flags) -> tuple[int | None, int]:
-    """The header's row, if there is one, and the first row of data. Names are words above columns of numbers."""
-    sizes = filled.sum(axis=1)
-    wide = (sizes >= 2) & (sizes > np.median(sizes[len(sizes) // 2 :]) / 2)
-    if not wide.any():
-        raise InputError(NO_TABLE)
-    first = int(wide.argmax())
-    together = Column.of("", pa.concat_arrays(top))
-    grid = np.arange(filled.size).reshape(len(top), -1).T  # (rows, columns)
-    numbers, words, codes = together.numbers[grid], together.words[grid], together.codes[grid]
-    numeric = np.isfinite(numbers[first + 1 :]).sum(axis=0) > words[first + 1 :].sum(axis=0)
-    is_number = np.isfinite(numbers[:, numeric])
-    heading = words[:, numeric].sum(axis=1) >= np.maximum(1, is_number.sum(axis=1))
-    heading[first] |= _stands_out(numbers[first:, numeric], codes[first:, ~numeric & words[first]])
-
-    start = int(np.append(wide & ~heading, True).argmax())
-    if not (wide & heading)[:start].any():
-        return None, first
-    # Group names above the header repeat or leave gaps, and units below it come in brackets.
-    texts = np.array(together.spellings.to_pylist(), dtype=object)[codes[:start]]
-    names = [len({text for text in row if text and text[0] not in "(["}) for row in texts]
-    header = max(np.flatnonzero((wide & heading)[:start]), key=lambda row: (names[row], row))
-    return int(header), int(np.flatnonzero(heading[:start])[-1]) + 1
-
-
-def _stands_out(numbers: NDArray[Any], texts: Integers) -> bool:
-    """Whether the first row is a header even so: numbered columns (0, 1, 2 or years), or names above text only."""
-    new_text = ~(texts[1:] == texts[0]).any(axis=0)
-    if numbers.shape[1] == 0:
-        return bool(new_text.sum() * 2 > len(new_text))
-    counts_up = (np.diff(numbers, axis=1) == 1).all(axis=1) & (numbers[:, 0] % 1 == 0)
-    long_enough = numbers.shape[1] >= (2 if len(new_text) else 3)
-    return bool(long_enough and new_text.all() and counts_up[0] and not counts_up[1:].any())
 
 
 def _remarks(
