@@ -1,0 +1,115 @@
+"""What the shipped reader learns from: MNIST, recorded pen strokes, and shapes of our own, all framed alike."""
+
+import gzip
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from mlpviz.core.arrays import Integers
+from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.framing import SIDE, frame, trim
+from mlpviz.handwriting.model import NOT_A_DIGIT, SEVERAL_DIGITS
+from mlpviz.handwriting.pen import Strokes, glyph_ink
+from mlpviz.handwriting.shapes import DIGIT_FORMS, OTHER_FORMS, scribble, shape, vary
+
+Sample = tuple[Pixels, int]  # ink of any size, and its class
+PENS_PER_RECORDING = 4
+# Generated pictures for each MNIST picture.
+FORMS_SHARE, OTHERS_SHARE, SEVERAL_SHARE = 0.35, 0.2, 0.12
+
+
+@dataclass(frozen=True)
+class Recording:
+    label: int
+    writer: str
+    strokes: Strokes
+
+
+def load_recordings(path: Path) -> list[Recording]:
+    with gzip.open(path, "rt") as lines:
+        rows = map(json.loads, lines)
+        return [Recording(r["label"], r["writer"], [np.array(s, float) for s in r["strokes"]]) for r in rows]
+
+
+def framed(samples: Iterable[Sample]) -> tuple[Pixels, Integers]:
+    inputs, labels = zip(*((frame(ink), label) for ink, label in samples), strict=True)
+    return np.array(inputs, np.float32), np.array(labels)
+
+
+def training_samples(scans: Sequence[Sample], recordings: Sequence[Recording], rng: Generator) -> Iterator[Sample]:
+    yield from scans
+    for ink, label in scans:
+        yield _reshaped(ink, rng), label
+    for recording in recordings:
+        for copy in range(PENS_PER_RECORDING):
+            yield _inked(vary(recording.strokes, rng, amount=copy / PENS_PER_RECORDING), rng), recording.label
+    for index in range(int(FORMS_SHARE * len(scans))):
+        yield _written(index % 10, rng), index % 10
+    for _ in range(int(OTHERS_SHARE * len(scans))):
+        yield _not_a_digit(rng), NOT_A_DIGIT
+    for _ in range(int(SEVERAL_SHARE * len(scans))):
+        count = 2 if rng.random() < 0.8 else 3
+        if rng.random() < 0.5:
+            glyphs = [scans[index][0] for index in rng.integers(len(scans), size=count)]
+        else:
+            glyphs = [_written(int(digit), rng) for digit in rng.integers(10, size=count)]
+        yield _side_by_side(glyphs, rng), SEVERAL_DIGITS
+
+
+def _reshaped(ink: Pixels, rng: Generator) -> Pixels:
+    """A scan turned, widened and given another pen before framing, as a person's picture would be."""
+    turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), rng.normal(0, 8), 2)
+    turn[:, 2] += SIDE
+    large = cv2.warpAffine(ink, turn, (3 * SIDE, 3 * SIDE))
+    large = cv2.resize(large, None, fx=float(np.exp(rng.normal(0, 0.15))), fy=1)
+    return np.asarray(np.clip((large / large.max() - rng.uniform(0, 0.5)) * rng.uniform(2, 4), 0, 1))
+
+
+def _inked(strokes: Strokes, rng: Generator) -> Pixels:
+    """Drawn with anything from a hairline to a marker, and now and then with a pen that skips."""
+    ink = glyph_ink(strokes, pen_share=float(np.exp(rng.uniform(np.log(0.02), np.log(0.17)))))
+    if rng.random() < 0.3:
+        ink *= np.clip(0.9 + 0.35 * _clouds(len(ink), int(rng.integers(5, 14)), rng), 0, 1)
+    return ink
+
+
+def _written(digit: int, rng: Generator) -> Pixels:
+    forms = DIGIT_FORMS[digit]
+    return _inked(shape(forms[rng.integers(len(forms))], rng), rng)
+
+
+def _clouds(side: int, cells: int, rng: Generator) -> Pixels:
+    return cv2.resize(rng.standard_normal((cells, cells), np.float32), (side, side), interpolation=cv2.INTER_CUBIC)
+
+
+def _not_a_digit(rng: Generator) -> Pixels:
+    kind = rng.random()
+    if kind < 0.45:
+        return _inked(scribble(rng), rng)
+    if kind < 0.7:
+        return _inked(shape(OTHER_FORMS[rng.integers(len(OTHER_FORMS))], rng, unsteadiness=0.7), rng)
+    if kind < 0.85:  # patches, as the dark parts of a photo make them
+        patches = _clouds(64, int(rng.integers(4, 16)), rng) + 0.4 * _clouds(64, 24, rng)
+        return np.asarray(np.clip(patches - np.quantile(patches, rng.uniform(0.3, 0.7)), 0, 1), np.float32)
+    solid = np.zeros((64, 64), np.float32)
+    corners = rng.uniform(0, 64, (rng.integers(6, 30), 2)).astype(np.int32)
+    cv2.fillConvexPoly(solid, cv2.convexHull(corners), 1)
+    solid[: rng.integers(1, 64)] *= rng.uniform(0.5, 1)
+    return np.ones((64, rng.integers(40, 100)), np.float32) if kind > 0.98 else solid
+
+
+def _side_by_side(glyphs: list[Pixels], rng: Generator) -> Pixels:
+    """Neighbours that touch or nearly do."""
+    sheet, left = np.zeros((60, 400), np.float32), 10
+    for glyph in map(trim, glyphs):
+        height, top = int(rng.integers(40, 51)), int(rng.integers(8))
+        width = min(max(round(glyph.shape[1] * height / glyph.shape[0]), 2), 60)
+        place = sheet[top : top + height, left : left + width]
+        np.maximum(place, cv2.resize(glyph, (width, height), interpolation=cv2.INTER_AREA), out=place)
+        left += max(width + int(rng.integers(-5, 12)), 16)
+    return sheet

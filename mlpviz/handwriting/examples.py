@@ -1,0 +1,87 @@
+"""Pictures to try with one click, drawn from our own stroke shapes."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.pen import Strokes, draw_strokes, fit_strokes
+from mlpviz.handwriting.shapes import DIGIT_FORMS, shape
+
+Colour = tuple[int, int, int]
+SIZE = (800, 500)
+
+
+def write(text: str, left: float, top: float, height: float, seed: int = 0, form: int = 0) -> Strokes:
+    """The strokes of rows of digits, each in its `form`-th form and a slightly unsteady hand."""
+    rng, strokes = np.random.default_rng(seed), []
+    for number, row in enumerate(text.split("\n")):
+        x = left
+        for digit in row:
+            forms = DIGIT_FORMS[int(digit)]
+            glyph = fit_strokes(shape(forms[form % len(forms)], rng, 0.45), height * rng.uniform(0.94, 1.04))
+            corner = np.array([x, top + height * (1.6 * number + rng.normal(0, 0.025))])
+            strokes += [stroke + corner for stroke in glyph]
+            x += np.vstack(glyph)[:, 0].max() + 0.27 * height
+    return strokes
+
+
+def _texture(grain: float, seed: int) -> Pixels:
+    """Smooth noise with a standard deviation near 1, in patches of `grain` pixels."""
+    cells = round(SIZE[1] / grain), round(SIZE[0] / grain)
+    noise = np.random.default_rng(seed).standard_normal(cells, np.float32)
+    return cv2.resize(noise, SIZE, interpolation=cv2.INTER_CUBIC)
+
+
+def _painted(sheet: Pixels | Colour, strokes: Strokes, pen: float, colour: Colour, roughness: float = 0.05) -> Pixels:
+    cover = cv2.GaussianBlur(draw_strokes(strokes, SIZE, pen), (0, 0), 0.8) / 255
+    cover *= np.clip(1 - roughness * (1 + _texture(2, seed=1)), 0, 1)
+    return np.asarray(sheet + cover[..., None] * np.subtract(colour, sheet))
+
+
+def _ruling(spacing: int, upright: bool = False) -> Strokes:
+    length, extent = SIZE[::-1] if upright else SIZE
+    lines = [np.array([[0, at], [length, at + 5]], float) for at in range(spacing // 2, extent, spacing)]
+    return [line[:, ::-1] if upright else line for line in lines]
+
+
+def _photographed(sheet: Pixels, shadow: float = 0) -> Image.Image:
+    y, x = np.indices(SIZE[::-1])
+    light = 1 - shadow / 2 * (1 + np.tanh((x + 0.6 * y - 680) / 70)) - 0.06 * y / SIZE[1]
+    light += 0.008 * _texture(1.5, seed=2) + 0.01 * _texture(130, seed=3)
+    return Image.fromarray(np.clip(sheet * light[..., None], 0, 255).astype(np.uint8))
+
+
+def ruled_paper() -> Image.Image:
+    sheet = _painted((250, 247, 238), _ruling(62), 1, (150, 180, 215))
+    return _photographed(_painted(sheet, write("2718", 100, 165, 170, seed=1), 6, (25, 50, 155)), shadow=0.4)
+
+
+def chalk() -> Image.Image:
+    board = np.array([38, 62, 54]) + 3 * _texture(60, seed=4)[..., None]
+    return _photographed(_painted(board, write("365", 135, 135, 220, seed=2), 14, (240, 240, 230), roughness=0.18))
+
+
+def two_rows() -> Image.Image:
+    strokes = write("01234\n56789", 125, 90, 120, seed=3)
+    return _photographed(_painted((246, 244, 240), strokes, 7, (35, 35, 40)), shadow=0.12)
+
+
+def squared_paper() -> Image.Image:
+    sheet = _painted((250, 250, 246), _ruling(40) + _ruling(40, upright=True), 1, (170, 195, 210))
+    return _photographed(_painted(sheet, write("1797", 95, 160, 170, seed=4, form=1), 4, (85, 85, 92), 0.12))
+
+
+def marker() -> Image.Image:
+    return _photographed(_painted((255, 232, 120), write("5", 275, 100, 300, seed=5, form=3), 30, (200, 30, 45)), 0.15)
+
+
+EXAMPLES: dict[str, Callable[[], Image.Image]] = {
+    "Ruled paper in shadow": ruled_paper,
+    "Chalk": chalk,
+    "Two rows": two_rows,
+    "Pencil on squares": squared_paper,
+    "Red marker": marker,
+}

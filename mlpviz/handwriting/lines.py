@@ -1,0 +1,152 @@
+"""Erases ruled lines, squares and box borders, and mends the strokes that crossed them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mlpviz.handwriting.arrays import Pixels
+
+MOST_TILT = np.radians(15)
+MOST_CANDIDATES = 1500
+RULING = 3  # this many parallel lines across a picture are not part of a digit
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line from left to right. Upright lines are found in the transposed picture."""
+
+    rows: Pixels  # its row in each column of the picture
+    thickness: int
+
+
+def without_lines(ink: Pixels, threshold: float) -> Pixels:
+    return _without_boxes(_without_ruling(ink, threshold), threshold)
+
+
+def _without_ruling(ink: Pixels, threshold: float) -> Pixels:
+    across, upright = _find_lines(ink > threshold), _find_lines(threshold < ink.T)
+    if not across and not upright:
+        return ink
+    cleaned = _erased(ink, across, upright, threshold)
+    is_ruled = max(len(across), len(upright)) >= RULING and min(ink.shape) > 120
+    return cleaned if is_ruled or _stands_clear(ink, cleaned, threshold) else ink
+
+
+def _stands_clear(ink: Pixels, cleaned: Pixels, threshold: float) -> bool:
+    """Whether there is writing apart from the lines. A digit cropped with no margin has edge-to-edge strokes too."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats((cleaned > max(threshold, 0.3 * cleaned.max())).view(np.uint8))
+    if len(stats) < 2:
+        return False
+    left, top, width, height, area = stats[1 + stats[1:, cv2.CC_STAT_AREA].argmax()]
+    margin = min(left, top, ink.shape[1] - left - width, ink.shape[0] - top - height)
+    erased = np.count_nonzero((ink > threshold) & (cleaned <= threshold))
+    return bool(margin > 0.015 * min(ink.shape) and area > 0.03 * erased and height > 2 and height > 0.2 * width)
+
+
+def _without_boxes(ink: Pixels, threshold: float) -> Pixels:
+    """A box is a rectangular outline with writing inside it, which an angular 0 or 8 lacks."""
+    outlines, _ = cv2.findContours((ink > threshold).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    for outline in outlines:
+        left, top, width, height = cv2.boundingRect(outline)
+        if min(width, height) < 24 or cv2.contourArea(outline) < 0.9 * np.prod(cv2.minAreaRect(outline)[1]):
+            continue
+        box = ink[top : top + height, left : left + width]
+        across, upright = _find_lines(box > threshold), _find_lines(threshold < box.T)
+        if min(len(across), len(upright)) >= 2:
+            cleaned = _erased(box, across, upright, threshold)
+            _, _, stats, _ = cv2.connectedComponentsWithStats((cleaned > threshold).view(np.uint8))
+            if stats[1:, cv2.CC_STAT_HEIGHT].max(initial=0) > 0.25 * height / (len(across) - 1):
+                box[...] = cleaned
+    return ink
+
+
+def _find_lines(marked: Pixels) -> list[Line]:
+    height, width = marked.shape
+    if width < 20 or height < 20 or marked.mean() > 0.5:
+        return []
+    marks = np.ascontiguousarray(marked).view(np.uint8)
+    found = cv2.HoughLines(
+        marks, 1, np.radians(0.25), width // 4, min_theta=np.pi / 2 - MOST_TILT, max_theta=np.pi / 2 + MOST_TILT
+    )
+    if found is None:
+        return []
+    distance, angle = found.reshape(-1, 2)[:MOST_CANDIDATES].T[..., None]
+    columns = np.arange(width)
+    paths = np.rint((distance - columns * np.cos(angle)) / np.sin(angle)).astype(int)  # (candidates, width)
+    inside = (paths >= 0) & (paths < height)
+    paths[~inside] = -1
+    slack = 1 + height // 400  # paper is seldom quite flat
+    near = cv2.dilate(marks, np.ones((2 * slack + 1, 1), np.uint8)).view(bool)
+    covered = near[paths, columns] & inside
+    share = covered.sum(axis=1) / np.maximum(inside.sum(axis=1), width / 3)
+    reach = max(4, round(0.035 * max(height, width)))
+    taken = np.zeros_like(near)
+    lines: list[Line] = []
+    partial: list[Line] = []
+    for index in np.flatnonzero(share > 0.5):
+        rows, at = paths[index][covered[index]], columns[covered[index]]
+        if taken[rows, at].mean() > 0.4:
+            continue
+        around = rows + np.arange(-reach, reach + 1)[:, None]
+        section = marks[around.clip(0, height - 1), at].astype(bool) & (around >= 0) & (around < height)
+        thickness = _thickness(section.mean(axis=1) > 0.5)
+        if 0 < thickness <= reach and _longest_run(covered[index]) > 0.45 * inside[index].sum():
+            taken[around[max(0, reach - thickness - slack) : reach + thickness + slack + 1].clip(0, height - 1), at] = 1
+            (lines if share[index] > 0.88 else partial).append(Line(paths[index], thickness + slack))
+    # The ruling of a sheet that lies on a desk stops short of the picture's edges.
+    return lines + partial if len(lines) + len(partial) > RULING + 1 else lines
+
+
+def _thickness(section: Pixels) -> int:
+    """The length of the marked run through the middle."""
+    middle = len(section) // 2
+    if not section[middle]:
+        return 0
+    return int(np.cumprod(section[middle:]).sum() + np.cumprod(section[middle - 1 :: -1]).sum())
+
+
+def _longest_run(flags: Pixels) -> int:
+    return int(np.diff(np.flatnonzero(np.concatenate([[True], ~flags, [True]]))).max() - 1)
+
+
+def _erased(ink: Pixels, across: list[Line], upright: list[Line], threshold: float) -> Pixels:
+    cleaned, bands = ink.copy(), np.zeros(ink.shape, bool)
+    for lines, source, target, band in ((across, ink, cleaned, bands), (upright, ink.T, cleaned.T, bands.T)):
+        for line in lines:
+            columns = np.flatnonzero(line.rows >= 0)
+            rows = line.rows[columns] + np.arange(-line.thickness - 1, line.thickness + 2)[:, None]
+            place = rows.clip(0, len(source) - 1), columns
+            strip = source[place]
+            # Each row of the strip loses what is usual near it, so ink that is darker than the line stays.
+            usual = cv2.dilate(_running_median(strip), np.ones((3, 1), np.uint8))
+            target[place] = np.where(strip > 1.3 * usual + threshold, target[place], 0)
+            band[place] |= usual > threshold / 2
+    # Where a stroke is no darker than the line, it shows by going on at both sides.
+    for lines, axis in ((across, 0), (upright, 1)):
+        if lines:
+            gap = 2 * int(np.median([line.thickness for line in lines])) + 5
+            mended = _bridged(cleaned if axis == 0 else cleaned.T, gap)
+            mended = np.minimum(mended if axis == 0 else mended.T, ink)
+            cleaned = np.where(bands, np.maximum(cleaned, mended), cleaned)
+    return cleaned
+
+
+def _running_median(strip: Pixels, pieces: int = 3) -> Pixels:
+    """Along the line, piece by piece, since it fades with the light."""
+    parts = np.array_split(strip, min(pieces, strip.shape[1]), axis=1)
+    overall = np.median(strip, axis=1, keepdims=True)
+    ceiling = 1.5 * overall.max()  # a stroke that runs along the line is not the line
+    medians = [np.minimum(np.median(part, axis=1, keepdims=True), ceiling) for part in parts]
+    return np.hstack([np.broadcast_to(median, part.shape) for median, part in zip(medians, parts, strict=True)])
+
+
+def _bridged(ink: Pixels, gap: int) -> Pixels:
+    """Closes gaps from above to below, straight or at a slant."""
+    ink = np.ascontiguousarray(ink)
+    diagonal = np.eye(gap, dtype=np.uint8)
+    kernels = np.ones((gap, 1), np.uint8), diagonal, diagonal[::-1].copy()
+    closings = [
+        cv2.morphologyEx(ink, cv2.MORPH_CLOSE, k, borderType=cv2.BORDER_CONSTANT, borderValue=0) for k in kernels
+    ]
+    return np.asarray(np.maximum.reduce(closings))

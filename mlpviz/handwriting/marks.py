@@ -1,0 +1,111 @@
+"""Ink -> marks: the connected pieces of ink, without dust and without the picture's own edges."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from mlpviz.handwriting.arrays import Box, Pixels
+from mlpviz.handwriting.ink import Ink
+
+MOST_MARKS = 600
+STRONG = 0.42  # a mark that never gets this dark is a smudge, or shows through from the back
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Some ink, alone in its box."""
+
+    left: int
+    top: int
+    ink: Pixels
+
+    @property
+    def width(self) -> int:
+        return int(self.ink.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.ink.shape[0])
+
+    @property
+    def size(self) -> int:
+        return max(self.width, self.height)
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.left + self.width, self.top + self.height
+
+    @cached_property
+    def mass(self) -> float:
+        return float(self.ink.sum())
+
+    @cached_property
+    def points(self) -> Pixels:
+        """A sample of its pixels as x + iy, for measuring gaps."""
+        y, x = np.nonzero(self.ink > 0.2 * self.ink.max())
+        every = 1 + len(x) // 200
+        return np.asarray(x[::every] + self.left + 1j * (y[::every] + self.top), np.complex64)
+
+
+def trimmed(ink: Pixels, left: int = 0, top: int = 0) -> Mark | None:
+    x, y, width, height = cv2.boundingRect((ink > 0.2 * ink.max()).view(np.uint8))
+    return Mark(left + x, top + y, ink[y : y + height, x : x + width]) if width else None
+
+
+def joined(marks: list[Mark]) -> Mark:
+    left, top, right, bottom = enclosing([mark.box for mark in marks])
+    ink = np.zeros((bottom - top, right - left), np.float32)
+    for mark in marks:
+        place = ink[mark.top - top :, mark.left - left :][: mark.height, : mark.width]
+        np.maximum(place, mark.ink, out=place)
+    return Mark(left, top, ink)
+
+
+def enclosing(boxes: list[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def find_marks(ink: Ink) -> list[Mark]:
+    inked = ink.amount > ink.threshold
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
+    strong = np.bincount(labels[ink.amount > max(STRONG, 1.3 * ink.threshold)], minlength=count)
+    strong[0] = 0
+    marks = []
+    for label in np.argsort(-strong, kind="stable")[: min(MOST_MARKS, int(np.count_nonzero(strong)))]:
+        left, top, width, height, _ = stats[label].tolist()
+        place = np.s_[top : top + height, left : left + width]
+        # One more pixel all round keeps the soft edge of the stroke.
+        own = cv2.dilate((labels[place] == label).view(np.uint8), np.ones((3, 3), np.uint8))
+        marks.append(Mark(left, top, ink.amount[place] * own))
+    return marks
+
+
+def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
+    """Drops what lies along the picture's rim: scraps of a box, the edge of the sheet, a dark corner."""
+    height, width = shape
+    rim = 0.09 * min(height, width)
+
+    def on_rim(mark: Mark) -> bool:
+        x, y = mark.points.real, mark.points.imag
+        inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
+        return bool(inset.min() < rim / 2 and np.quantile(inset, 0.95) < rim)
+
+    inner = [mark for mark in marks if not on_rim(mark)]
+    if not inner:
+        return marks
+    _, top, _, bottom = enclosing([mark.box for mark in inner])
+    # With no margin, a 1 or the top of a 5 lies along the rim too; and so may a small digit in a corner.
+    if bottom - top > 0.92 * height or max(mark.mass for mark in inner) < 0.02 * max(mark.mass for mark in marks):
+        return marks
+    body = max(inner, key=lambda mark: mark.mass)
+    return [mark for mark in marks if mark in inner or _could_belong(mark, body)]
+
+
+def _could_belong(mark: Mark, body: Mark) -> bool:
+    gap = float(np.abs(mark.points[:, None] - body.points).min())
+    is_loose_top = mark.width > mark.height and mark.width < 1.3 * body.size and gap < 0.12 * body.size
+    is_neighbour = 0.7 < mark.height / body.height < 1.3 and mark.width > 0.25 * mark.height
+    return is_loose_top or is_neighbour

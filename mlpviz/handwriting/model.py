@@ -1,0 +1,62 @@
+"""The shipped network: stored, loaded and asked."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mlpviz.core.activations import RELU
+from mlpviz.core.arrays import Floats
+from mlpviz.core.losses import CROSS_ENTROPY
+from mlpviz.core.network import Network, Signals, split_layers, with_ones
+from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.framing import SIDE
+
+WEIGHTS = Path(__file__).with_name("reader.npz")
+NOT_A_DIGIT, SEVERAL_DIGITS = 10, 11  # the outputs after the ten digits
+OUTPUTS = 12
+NUDGES = ((8, 1), (-8, 1), (0, 0.92), (0, 1.08), (4, 1.04), (-4, 0.96))  # degrees and scale
+
+
+def save_network(network: Network, path: Path) -> None:
+    with path.open("wb") as file:
+        np.savez_compressed(file, sizes=network.sizes, parameters=network.parameters[0].astype(np.float16))
+
+
+def load_network(path: Path) -> Network:
+    with np.load(path, allow_pickle=False) as stored:
+        network = Network(stored["sizes"].tolist(), [RELU], CROSS_ENTROPY)
+        network.parameters[0] = stored["parameters"]
+    return network
+
+
+@cache
+def shipped_network() -> Network:
+    """One copy for all threads, which only read it."""
+    return load_network(WEIGHTS)
+
+
+def classify(inputs: Pixels, average: bool = True, network: Network | None = None) -> Floats:
+    """(glyphs, 28, 28) -> (glyphs, OUTPUTS) probabilities."""
+    network = network or shipped_network()
+    views = [inputs]
+    for degrees, scale in NUDGES if average else ():
+        matrix = cv2.getRotationMatrix2D(((SIDE - 1) / 2,) * 2, degrees, scale)
+        views.append(np.array([cv2.warpAffine(pixels, matrix, (SIDE, SIDE)) for pixels in inputs]))
+    x = with_ones(np.concatenate(views).reshape(-1, SIDE * SIDE))
+    predictions = network.forward(x, Signals(network, len(x)))
+    return np.asarray(predictions[0].reshape(len(views), len(inputs), OUTPUTS).mean(axis=0))
+
+
+def pixel_evidence(pixels: Pixels, answer: int) -> Floats:
+    """Each pixel times the slope, at that pixel, of the answer's lead in z over the average other output."""
+    network = shipped_network()
+    x, signals = with_ones(pixels.reshape(1, -1)), Signals(network, 1)
+    lead = np.full(OUTPUTS, -1 / (OUTPUTS - 1), np.float32)
+    lead[answer] = 1
+    # The backward pass starts from prediction - targets, so these targets make it start from `lead`.
+    targets = network.forward(x, signals) - lead
+    network.backward(x, targets, signals, split_layers(np.empty_like(network.parameters), network.sizes))
+    slope = network.weights[0][0] @ signals.hidden[0].delta[0, 0]
+    return np.asarray(slope.reshape(SIDE, SIDE) * pixels)
