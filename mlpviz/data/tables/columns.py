@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,18 +20,15 @@ NO_NUMBER = r"(?i)^([-–—.]+|n\.?/?a\.?|none|null|missing|unknown|[+-]?inf(in
 LARGEST = 1e100  # squares of larger numbers could overflow
 
 
-def tidy(cells: pa.Array) -> pa.Array:
-    return pc.utf8_trim_whitespace(cells)
-
-
 def plain(text: str) -> str:
     """One printable line, with accents composed."""
-    return " ".join("".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text)).split())
+    printable = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    return " ".join(unicodedata.normalize("NFC", printable).split())
 
 
 def spelling_key(text: str) -> str:
     """Equal for spellings that differ only in case, spaces, letter width or a final period."""
-    key = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    key = "".join(unicodedata.normalize("NFKC", plain(text)).casefold().split())
     return key.removesuffix(".") or key
 
 
@@ -45,6 +43,14 @@ def _parse(cells: pa.Array, decimal: str, thousands: str) -> Floats:
     valid = pc.if_else(pc.match_substring_regex(cells, pattern), cells, None)
     digits = pc.replace_substring(pc.replace_substring_regex(valid, f"[{thousands} '’]", ""), decimal, ".")
     return _floats(digits)
+
+
+def _bare_readings(cells: pa.Array) -> tuple[Floats, Floats]:
+    """The values if the point marks decimals, and if it marks thousands, as it can only in the likes of 1.234."""
+    values = _floats(cells)
+    whole = np.where(_flags(pc.match_substring(cells, ".")), np.nan, values)
+    grouped = _flags(pc.match_substring_regex(cells, r"^[+-]?[1-9]\d{0,2}\.\d{3}$"))
+    return values, np.where(grouped, np.round(values * 1000), whole)
 
 
 def _floats(cells: pa.Array) -> Floats:
@@ -73,17 +79,17 @@ class Column:
     @cached_property
     def readings(self) -> tuple[Floats, Floats]:
         """Each spelling as a number with a decimal point, and as one with a decimal comma."""
-        try:
-            point = _floats(pc.if_else(self._blank, None, self.spellings))
-        except pa.ArrowInvalid:
-            bare = pc.replace_substring(pc.utf8_normalize(self.spellings, "NFKC"), "−", "-")
-            bare = pc.replace_substring_regex(bare, r"^([+-]?)\p{Sc} ?| ?[%\p{Sc}]$", r"\1")
-            bare = pc.replace_substring_regex(bare, r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$", r"-\1\2")  # as in accounts
-            return _parse(bare, ".", ","), _parse(bare, ",", ".")
-        # Plain numbers are the usual case. Only those such as 1.234 have another value with a decimal comma.
-        comma = np.where(_flags(pc.match_substring(self.spellings, ".")), np.nan, point)
-        grouped = _flags(pc.match_substring_regex(self.spellings, r"^[+-]?[1-9]\d{0,2}\.\d{3}$"))
-        return point, np.where(grouped, np.round(point * 1000), comma)
+        cells = pc.if_else(self._blank, None, self.spellings)
+        # Bare numbers with one kind of mark are the usual case, and several times quicker to read.
+        with suppress(pa.ArrowInvalid):
+            return _bare_readings(cells)
+        with suppress(pa.ArrowInvalid):
+            if not pc.any(pc.match_substring(cells, ".")).as_py():
+                return _bare_readings(pc.replace_substring(cells, ",", "."))[::-1]
+        cells = pc.replace_substring(pc.utf8_normalize(self.spellings, "NFKC"), "−", "-")
+        cells = pc.replace_substring_regex(cells, r"^([+-]?)\p{Sc} ?| ?[%\p{Sc}]$", r"\1")
+        cells = pc.replace_substring_regex(cells, r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$", r"-\1\2")  # as in accounts
+        return _parse(cells, ".", ","), _parse(cells, ",", ".")
 
     @cached_property
     def _values(self) -> Floats:

@@ -14,7 +14,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.data.dataset import Axis, Dataset
 from mlpviz.data.tables.choice import Choice, choose, listed, reason_to_leave_out, restates
-from mlpviz.data.tables.columns import Column, tidy
+from mlpviz.data.tables.columns import Column
 from mlpviz.data.tables.table import Table, counted
 from mlpviz.errors import InputError, quoted
 
@@ -74,16 +74,17 @@ def encode(preprocessing: Mapping[str, Any], rows: pd.DataFrame | Mapping[str, A
         columns = [_new_column(step, rows[step["name"]]) for step in steps]
         if len({len(column.codes) for column in columns}) != 1:
             raise InputError("The columns differ in length. Give each feature one value for each row.")
-        return _inputs(columns, steps, np.arange(len(columns[0].codes)))
+        with np.errstate(invalid="raise", divide="raise"):
+            return _inputs(columns, steps, np.arange(len(columns[0].codes)))
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError) as error:  # the preprocessing may come from a saved file
+    except (ArithmeticError, KeyError, TypeError, ValueError) as error:  # the preprocessing may come from a saved file
         raise InputError("Encoding needs a run trained on a table, and rows as named columns of values.") from error
 
 
 def _new_column(step: Step, values: Any) -> Column:
     cells = [_cell(value, step["decimal"]) for value in np.atleast_1d(np.asarray(values, dtype=object))]
-    column = Column.of(step["name"], tidy(pa.array(cells, pa.large_string())), step["decimal"])
+    column = Column.of(step["name"], pa.array(cells, pa.large_string()), step["decimal"])
     if "categories" not in step and column.words.any():
         cell = quoted(column.first(column.words))
         raise InputError(f"Column {quoted(column.name)} needs numbers, not {cell}. Correct it, or leave it empty.")
@@ -94,7 +95,7 @@ def _cell(value: object, decimal: str) -> str:
     """A value as the original file would have spelt it."""
     if pd.isna(value):
         return ""
-    return str(value).replace(".", decimal) if isinstance(value, float | np.floating) else str(value)
+    return str(value).replace(".", decimal) if isinstance(value, float | np.floating) else str(value).strip()
 
 
 def _split(groups: Integers, test_share: float, seed: int) -> tuple[Integers, Integers]:

@@ -10,7 +10,7 @@ import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 import pyarrow.compute as pc  # type: ignore[import-untyped, unused-ignore]
 
 from mlpviz.core.arrays import Flags, Integers
-from mlpviz.data.tables.columns import Column, plain, tidy
+from mlpviz.data.tables.columns import Column, plain
 from mlpviz.data.tables.files import MAX_ROWS, TOO_MANY_ROWS, TOP_ROWS, read_rows
 from mlpviz.data.tables.header import find_header
 from mlpviz.errors import InputError, quoted
@@ -56,6 +56,8 @@ def read_table(content: bytes, name: str) -> Table:
     rows = np.flatnonzero(filled.any(axis=1))
     header, start = find_header([column.take(rows[:TOP_ROWS]) for column in cells], filled[rows[:TOP_ROWS]])
     titles = [""] * len(cells) if header is None else [column[rows[header]].as_py() for column in cells]
+    if titles[0] == "#" and (lengths[rows[start:]] == len(titles) - 1).all():  # NumPy's savetxt writes "# x y"
+        titles = [*titles[1:], ""]
     notes = list(source.notes)
     if header is None:
         notes.append("The file has no header, so its columns are numbered.")
@@ -93,7 +95,7 @@ def _cells_by_column(rows: pa.ChunkedArray, lengths: Integers) -> list[pa.Array]
     flat = pa.concat_arrays([*pc.list_flatten(rows).chunks, pa.array([""], pa.large_string())])
     starts = np.cumsum(lengths) - lengths
     places = (np.where(index < lengths, starts + index, len(flat) - 1) for index in range(lengths.max(initial=0)))
-    return [tidy(flat.take(place)) for place in places]
+    return [pc.utf8_trim_whitespace(flat.take(place)) for place in places]
 
 
 def _remarks(
