@@ -8,7 +8,7 @@ from mlpviz.handwriting.steps import ALL_STEPS, Steps
 
 SIDE, FIT = 28, 20  # as in MNIST: a digit fills 20x20 pixels of 28x28
 ZOOM = 3  # the pen and the slant are adjusted at this multiple of the final size
-PEN = 2.4 * ZOOM  # the stroke width to aim for
+PEN = 1.9 * ZOOM  # the stroke width to aim for: a little under MNIST's, which keeps narrow loops open
 MOST_SHEAR = 0.7
 MOST_STRETCH = 1.4  # a long tail or flag would otherwise shrink the rest of the digit
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from math import exp
+from math import exp, inf
 
 import numpy as np
 
 from mlpviz.core.arrays import Floats
-from mlpviz.handwriting.framing import frame
+from mlpviz.handwriting.framing import frame, stroke_width
 from mlpviz.handwriting.marks import Mark, enclosing, joined, trimmed
 from mlpviz.handwriting.model import SEVERAL_DIGITS, classify
 
@@ -15,6 +15,7 @@ SHORTEST = 7  # pixels
 SPECK, FRAGMENT = 0.18, 0.55  # of the size, and of the height, of the whole that a mark might be part of
 FARTHEST = 0.4  # gap between two parts of a digit, as a share of the larger
 MOST_PARTS = 24
+HOPELESS = 0.01  # marks that are no better together than this stay apart, however bad they are alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,27 @@ class Glyph:
     def confidence(self) -> float:
         return float(self.probabilities[:10].max())
 
+    @property
+    def is_distinct(self) -> bool:
+        """Clearly a whole digit. A 1 never is, since any piece of a broken stroke looks like one."""
+        is_upright = self.mark.height > max(0.7 * self.mark.width, 2 * SHORTEST)
+        return is_upright and self.confidence > 0.85 and self.probabilities.argmax() != 1
+
 
 def find_glyphs(marks: list[Mark]) -> list[Glyph]:
     if not marks:
         return []
-    glyphs = [part for glyph in _grouped(marks) for part in _split(glyph)]
-    # Dust, full stops and dashes are far lower than the writing.
+    glyphs = _grouped([part for glyph in _judged(marks) for part in _split(glyph)])
+    # Dust, full stops and dashes are far lower than the writing; a margin line or a fold is far taller.
     writing = [glyph for glyph in glyphs if glyph.likeness > 0.5] or glyphs
-    usual = _usual_height([glyph.mark for glyph in writing])
-    return [glyph for glyph in glyphs if glyph.mark.height >= max(SHORTEST, 0.4 * usual)]
+    usual = _usual_height([glyph for glyph in writing if glyph.is_distinct] or writing)
+    longest_line = 3 * usual if any(glyph.is_distinct for glyph in writing) else inf
+    return [
+        glyph
+        for glyph in glyphs
+        if glyph.mark.height >= max(SHORTEST, 0.4 * usual)
+        and glyph.mark.height < max(longest_line, 7 * glyph.mark.width)
+    ]
 
 
 def in_rows(marks: list[Mark]) -> list[list[int]]:
@@ -62,8 +75,8 @@ def _judged(marks: list[Mark]) -> list[Glyph]:
     return [Glyph(mark, row) for mark, row in zip(marks, probabilities, strict=True)]
 
 
-def _usual_height(marks: list[Mark]) -> float:
-    heights, weights = [mark.height for mark in marks], [mark.mass for mark in marks]
+def _usual_height(glyphs: list[Glyph]) -> float:
+    heights, weights = [glyph.mark.height for glyph in glyphs], [glyph.mark.mass for glyph in glyphs]
     return float(np.quantile(heights, 0.5, weights=weights, method="inverted_cdf"))
 
 
@@ -97,16 +110,19 @@ def _neighbours(marks: list[Mark]) -> list[tuple[float, int, int]]:
     return [(gap, i, j) for _, gap, i, j in sorted(pairs)]
 
 
-def _grouped(marks: list[Mark]) -> list[Glyph]:
+def _grouped(pieces: list[Glyph]) -> list[Glyph]:
     """Joins the nearest clusters step by step. Each keeps its best reading: as one glyph, or as what it was."""
+    marks = [piece.mark for piece in pieces]
     cluster_of = list(range(len(marks)))
     members = {index: [index] for index in cluster_of}
-    best = {index: [glyph] for index, glyph in enumerate(_judged(marks))}
+    best = {index: [glyph] for index, glyph in enumerate(pieces)}
+    distinct = [piece for piece in pieces if piece.is_distinct]
+    tallest = 1.6 * _usual_height(distinct) if len(distinct) > 2 else inf
     for gap, i, j in _neighbours(marks):
         first, second = cluster_of[i], cluster_of[j]
         if first == second:
             continue
-        if not _could_be_one([marks[index] for index in members[first] + members[second]]):
+        if not _could_be_one([marks[index] for index in members[first] + members[second]], tallest):
             continue
         for index in members[second]:
             cluster_of[index] = first
@@ -115,10 +131,12 @@ def _grouped(marks: list[Mark]) -> list[Glyph]:
     return [glyph for glyphs in best.values() for glyph in glyphs]
 
 
-def _could_be_one(marks: list[Mark]) -> bool:
+def _could_be_one(marks: list[Mark], tallest: float) -> bool:
     left, top, right, bottom = enclosing([mark.box for mark in marks])
     widest = max(mark.width for mark in marks)
-    return len(marks) <= MOST_PARTS and right - left < max(1.7 * (bottom - top), 1.3 * widest, 30)
+    if len(marks) > MOST_PARTS or bottom - top > max(tallest, 1.3 * max(mark.height for mark in marks)):
+        return False
+    return right - left < max(1.7 * (bottom - top), 1.3 * widest, 30)
 
 
 def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
@@ -127,22 +145,28 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
     large = [part for part in parts if part.mark.size > SPECK * size]
     if len(large) == 1 and gap > 0.08 * size:
         return parts  # a speck that is not in line to touch stays dust
+    largest = max(part.mark.size for part in parts)
+    if sum(part.is_distinct for part in large) > 1 and (len(large) > 2 or gap > 0.15 * largest):
+        return parts
+    if any(part.is_distinct and gap > 0.25 * part.mark.size and part.mark.height < FRAGMENT * height for part in large):
+        return parts
     (whole,) = _judged([joined([part.mark for part in parts])])
     tall = [part for part in large if part.mark.height > FRAGMENT * height]
     apart = float(np.prod([max(part.confidence, 0.02) for part in tall]))
     for part in large:
         if part not in tall:
-            # Two digits, one above the other, are each under half the height, and so are the halves of an 8.
-            is_whole_digit = part.mark.height > 0.33 * height and part.mark.height > 0.8 * part.mark.width
-            apart *= max(part.confidence * (0.6 if is_whole_digit else 0), 0.05)
-    together = whole.confidence * exp(-((gap / (0.17 * size)) ** 2))
-    if any(_stacked(a.mark, b.mark) > 0.6 for a, b in combinations(tall, 2)):
+            is_upright = part.mark.height > max(0.8 * part.mark.width, 0.25 * height)
+            apart *= max(part.confidence * is_upright, 0.05)
+    if len(tall) < len(large):
+        apart *= 0.4  # the halves of an 8 read as two good 0s, but rows of digits are seldom so close
+    together = whole.confidence * exp(-((gap / (0.17 * (largest if len(large) < 4 else size))) ** 2))
+    # Neighbours stand level and apart. The two strokes of a 4 overlap, or are staggered.
+    is_staggered = len(tall) > 1 and max(part.mark.height for part in tall) < 0.85 * height
+    if is_staggered or any(_stacked(a.mark, b.mark) > 0.6 for a, b in combinations(tall, 2)):
         together *= 3
-    elif len(tall) > 1:
+    elif len(tall) > 1 or len(large) == 1:
         together *= 1.2
-    if len(large) == 1:
-        together *= 1.2
-    return [whole] if together > apart else parts
+    return [whole] if together > max(apart, HOPELESS) else parts
 
 
 def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
@@ -153,28 +177,30 @@ def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
         return [glyph]
     y, x = np.indices(mark.ink.shape)
     halves = []
-    for column in np.linspace(0.15 * mark.height, min(mark.width - 0.12 * mark.height, 1.1 * mark.height), 8):
-        for lean in (0, 0.25):
-            is_left = x + lean * (y - mark.height / 2) < column
-            left, right = (trimmed(mark.ink * side, mark.left, mark.top) for side in (is_left, ~is_left))
+    shared = stroke_width(mark.ink / mark.ink.max()) / 2  # where two strokes merge, both digits need the ink
+    for lean, cuts in ((0, 13), (0.25, 5)):
+        for column in np.linspace(0.15 * mark.height, min(mark.width - 0.12 * mark.height, mark.height), cuts):
+            past = x + lean * (y - mark.height / 2) - column
+            left, right = (trimmed(mark.ink * side, mark.left, mark.top) for side in (past < shared, past > -shared))
             if left and right and min(left.height, right.height) > FRAGMENT * mark.height:
-                severed = float(mark.ink[:, 1:][is_left[:, :-1] != is_left[:, 1:]].sum()) / mark.ink.max()
+                severed = float(mark.ink[np.abs(past) <= 0.5].sum() / mark.ink.max())
                 halves.append((left, right, exp(-severed / mark.height)))
     if not halves:
         return [glyph]
     lefts, rights = _judged([half[0] for half in halves]), _judged([half[1] for half in halves])
-    scores = [
-        left.confidence * cleanness * _promise(right)
+    scores = [  # a slice off any digit looks like a 1, so a 1 counts for less
+        left.confidence * (0.7 if left.probabilities.argmax() == 1 else 1) * cleanness * _promise(right)
         for left, right, (_, _, cleanness) in zip(lefts, rights, halves, strict=True)
     ]
     cut = int(np.argmax(scores))
-    if scores[cut] < 0.45:
+    least = 0.2 if glyph.probabilities[SEVERAL_DIGITS] > 0.9 else 0.5  # a doubtful digit beats a missing one
+    if scores[cut] < least:
         return [glyph]
     parts = [lefts[cut], *_split(rights[cut], depth - 1)]
-    return parts if min(part.confidence for part in parts) > 0.6 else [glyph]
+    return parts if min(part.confidence for part in parts) > least else [glyph]
 
 
 def _promise(rest: Glyph) -> float:
     """How likely what remains after a cut is to be one or more digits."""
     is_row = rest.mark.width > 1.6 * rest.mark.height
-    return max(rest.confidence, 0.9 * float(rest.probabilities[SEVERAL_DIGITS]), 0.7 * is_row)
+    return max(rest.confidence, 0.7 * float(rest.probabilities[SEVERAL_DIGITS]), 0.7 * is_row)

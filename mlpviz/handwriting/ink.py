@@ -1,5 +1,6 @@
 """RGB -> how much ink there is at each pixel, whatever the colours and the light."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +13,7 @@ from mlpviz.handwriting.steps import Steps
 SMALLEST_SIDE = 112  # smaller pictures are enlarged, so that a stroke is several pixels wide
 FAINTEST = 0.05  # a mark that takes less of the paper's brightness than this is not ink
 EDGE = 0.25  # a stroke ends where it fades to this share of the strongest ink
+FINE, MEDIUM, BROAD = 0.045, 0.12, 0.4  # the widest stroke, as a share of the picture's longer side
 NOISE_MARGIN = 4  # standard deviations of the paper's grain
 
 
@@ -19,15 +21,36 @@ NOISE_MARGIN = 4  # standard deviations of the paper's grain
 class Ink:
     amount: Pixels  # float32, about 1 in the strongest strokes
     threshold: float = EDGE  # less than this is paper
+    paper: Pixels | None = None  # RGB without the ink, where there is a picture
 
 
-def find_ink(rgb: Pixels, steps: Steps) -> Ink:
+def find_inks(rgb: Pixels, steps: Steps) -> Iterator[Ink]:
+    """One or two views of the ink, the likelier first: as the lines of a pen, and as strokes of any width.
+
+    Only the first can tell ink from a desk or a narrow shadow, and only the second sees all of a fat marker.
+    """
     enlargement = SMALLEST_SIDE / max(rgb.shape[:2])
     if enlargement > 1:
         rgb = cv2.resize(rgb, None, fx=enlargement, fy=enlargement, interpolation=cv2.INTER_LINEAR)
-    if steps.polarity and _ink_is_light(rgb):
-        rgb = 255 - rgb
-    darkness = _darkness(rgb, steps.lighting)
+    if min(rgb.shape[:2]) > 300:
+        rgb = cv2.GaussianBlur(rgb, (3, 3), 0)
+    if steps.polarity:
+        rgb = _channels_in_step(rgb)
+    small = _shrunk(rgb, 400)
+    if enlargement < 1 and (pen := _fine_pen(small)):
+        is_light, widest = pen
+        yield _ink(255 - rgb if steps.polarity and is_light else rgb, widest, steps)
+    yield _ink(255 - rgb if steps.polarity and _ink_is_light(small) else rgb, BROAD, steps)
+
+
+def _ink(rgb: Pixels, widest: float, steps: Steps) -> Ink:
+    """Dark marks that are narrower than `widest`."""
+    if steps.lighting:
+        # A closing paints over every dark mark that is narrower than its square, which leaves the paper.
+        paper = _morphed(rgb, cv2.MORPH_CLOSE, widest)
+    else:
+        paper = np.full_like(rgb, np.quantile(rgb[::3, ::3], 0.9, axis=(0, 1)))
+    darkness = _darkness(rgb, paper)
     sample = darkness[::3, ::3]
     # The lower quantiles are paper even where a marker covers half the picture.
     low, level = np.quantile(sample, [0.1, 0.4]).tolist()
@@ -36,9 +59,15 @@ def find_ink(rgb: Pixels, steps: Steps) -> Ink:
     if steps.lines:
         darkness = without_lines(darkness, max(floor, 0.12 * _peak(darkness)))
     peak = _peak(darkness)
-    if peak < max(FAINTEST, 1.3 * floor):
+    if peak < max(FAINTEST, 1.3 * floor) or _is_all_soft(darkness):
         return Ink(np.zeros_like(darkness))
-    return Ink(darkness / peak, min(max(EDGE, floor / peak), 0.5))
+    return Ink(darkness / peak, min(max(EDGE, floor / peak), 0.5), paper)
+
+
+def _is_all_soft(darkness: Pixels) -> bool:
+    """Even a blurred stroke has an edge, which the dim side of a blank page lacks."""
+    small = _shrunk(darkness, 100)
+    return bool(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max() < 0.25 * small.max())
 
 
 def _peak(values: Pixels) -> float:
@@ -59,15 +88,45 @@ def _morphed(pixels: Pixels, operation: int, share: float) -> Pixels:
     return cv2.morphologyEx(pixels, operation, np.ones((side, side), np.uint8))
 
 
-def _ink_is_light(rgb: Pixels) -> bool:
-    """Ink is narrow and differs from most of what surrounds it. Shadows and desks are wide."""
-    grey = cv2.cvtColor(_shrunk(rgb, 250), cv2.COLOR_RGB2GRAY)
-    margin = max(grey.shape) // 4 + 1
+def _channels_in_step(rgb: Pixels) -> Pixels:
+    """Red on green is light in one channel and dark in another. Inverts any channel that opposes the clearest."""
+    small = _shrunk(rgb, 250).astype(np.float32)
+    detail = (small - cv2.blur(small, (9, 9))).reshape(-1, 3)
+    covariance = detail.T @ detail
+    with_clearest = covariance[covariance.diagonal().argmax()]
+    opposed = with_clearest < -0.1 * with_clearest.max()
+    return np.where(opposed, 255 - rgb, rgb) if opposed.any() else rgb
+
+
+def _standing_out(grey: Pixels, share: float) -> tuple[Pixels, Pixels]:
+    """How far light marks, and dark ones, are both narrow and unlike most of what surrounds them."""
+    margin = int(share * max(grey.shape)) + 1
     mirrored = cv2.copyMakeBorder(grey, margin, margin, margin, margin, cv2.BORDER_REFLECT)
     usual = cv2.medianBlur(mirrored, 2 * margin + 1)[margin:-margin, margin:-margin]
-    light = np.minimum(cv2.subtract(grey, usual), _morphed(grey, cv2.MORPH_TOPHAT, 0.3))
-    dark = np.minimum(cv2.subtract(usual, grey), _morphed(grey, cv2.MORPH_BLACKHAT, 0.3))
-    lightness, darkness = (float(np.sum(marks.astype(np.float32) ** 3)) for marks in (light, dark))
+    light = np.minimum(cv2.subtract(grey, usual), _morphed(grey, cv2.MORPH_TOPHAT, 1.2 * share))
+    dark = np.minimum(cv2.subtract(usual, grey), _morphed(grey, cv2.MORPH_BLACKHAT, 1.2 * share))
+    return light.astype(np.float32), dark.astype(np.float32)
+
+
+def _fine_pen(rgb: Pixels) -> tuple[bool, float] | None:
+    """If fine lines stand out: whether they are light, and a width that they all stay under."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    light, dark = _standing_out(grey, 0.02)
+    lightness, darkness = float(np.sum(light**3)), float(np.sum(dark**3))
+    is_light = lightness > darkness
+    marks, peak = (light, _peak(light)) if is_light else (dark, _peak(dark))
+    if max(lightness, darkness) <= 3 * min(lightness, darkness) or peak < 0.12 * np.ptp(grey):
+        return None
+    if np.count_nonzero(marks > peak / 2) < 0.1 * max(grey.shape):
+        return None  # only the corners of something wide
+    operation = cv2.MORPH_TOPHAT if is_light else cv2.MORPH_BLACKHAT
+    finest, fine = (np.count_nonzero(_morphed(grey, operation, share) > peak / 2) for share in (0.02, FINE))
+    return is_light, FINE if finest > 0.6 * fine else MEDIUM
+
+
+def _ink_is_light(rgb: Pixels) -> bool:
+    grey = cv2.cvtColor(_shrunk(rgb, 250), cv2.COLOR_RGB2GRAY)
+    lightness, darkness = (float(np.sum(marks**3)) for marks in _standing_out(grey, 0.25))
     if max(lightness, darkness) > 4 * min(lightness, darkness):
         return lightness > darkness
     # A fat digit that fills the picture is a close call, but most of the rim is still paper.
@@ -75,21 +134,8 @@ def _ink_is_light(rgb: Pixels) -> bool:
     return bool(np.median(rim) < grey.mean())
 
 
-def _darkness(rgb: Pixels, lighting: bool) -> Pixels:
+def _darkness(rgb: Pixels, paper: Pixels) -> Pixels:
     """The share of the paper's brightness that is missing, in whichever colour shows it best."""
-    if min(rgb.shape[:2]) > 300:
-        rgb = cv2.GaussianBlur(rgb, (3, 3), 0)
-    if lighting:
-        # A closing paints over every dark mark that is narrower than its square, which leaves the paper.
-        paper = _morphed(rgb, cv2.MORPH_CLOSE, _widest_stroke(rgb))
-    else:
-        paper = np.full_like(rgb, np.quantile(rgb[::3, ::3], 0.9, axis=(0, 1)))
     missing, brightness = (np.maximum.reduce(cv2.split(colours)) for colours in (cv2.subtract(paper, rgb), paper))
-    return np.asarray(missing / np.maximum(brightness, 80).astype(np.float32))
-
-
-def _widest_stroke(rgb: Pixels) -> float:
-    """As a share of the picture. The smaller it is, the narrower the shadows that can be told from ink."""
-    small = np.minimum.reduce(cv2.split(_shrunk(rgb, 400)))
-    thin, thick = (_peak(cv2.blur(_morphed(small, cv2.MORPH_BLACKHAT, share), (3, 3))) for share in (0.025, 0.4))
-    return 0.1 if thin > 0.45 * thick and max(small.shape) > SMALLEST_SIDE else 0.4
+    # Deep shadow counts in full, but a dark desk would turn its own grain into ink.
+    return np.asarray(missing / np.maximum(brightness, max(80, int(brightness.max()) * 3 // 5)).astype(np.float32))

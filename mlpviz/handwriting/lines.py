@@ -9,6 +9,7 @@ from mlpviz.handwriting.arrays import Pixels
 
 MOST_TILT = np.radians(15)
 MOST_CANDIDATES = 1500
+WHOLE = 0.88  # a line that covers this share of the way goes from edge to edge
 RULING = 3  # this many parallel lines across a picture are not part of a digit
 
 
@@ -18,19 +19,43 @@ class Line:
 
     rows: Pixels  # its row in each column of the picture
     thickness: int
+    share: float  # of the way across the picture
 
 
 def without_lines(ink: Pixels, threshold: float) -> Pixels:
-    return _without_boxes(_without_ruling(ink, threshold), threshold)
+    ink = _without_ruling(ink, threshold).copy()
+    outlines, _ = cv2.findContours((ink > threshold).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    rectangles = [cv2.boundingRect(outline) for outline in outlines]
+    tallest = max((height for *_, height in rectangles), default=0)
+    for outline, (left, top, width, height) in zip(outlines, rectangles, strict=True):
+        if min(width, height) >= 20 and cv2.contourArea(outline) > 0.9 * np.prod(cv2.minAreaRect(outline)[1]):
+            box = ink[top : top + height, left : left + width]
+            box[...] = _without_box(box, outline - (left, top), threshold)
+        elif width > max(1.6 * tallest, 2.2 * height, 60):  # an underline, perhaps with digits that stand on it
+            strip = ink[max(top - 10, 0) : top + height + 10, left : left + width]
+            strip[...] = _erased(strip, _find_lines(strip > threshold), [], threshold)
+    return ink
 
 
 def _without_ruling(ink: Pixels, threshold: float) -> Pixels:
-    across, upright = _find_lines(ink > threshold), _find_lines(threshold < ink.T)
+    marked = ink > threshold
+    across = _ruling(_find_lines(marked, least_share=0.5))
+    upright = _find_lines(marked.T, least_share=0.5)
+    # A margin line runs past every ruled line, which the stem of a large digit does not.
+    ruled_share = np.ptp([line.rows.max() for line in across]) / len(ink) if len(across) > RULING + 1 else 1
+    upright = _ruling(upright, least_share=min(ruled_share, WHOLE))
     if not across and not upright:
         return ink
     cleaned = _erased(ink, across, upright, threshold)
     is_ruled = max(len(across), len(upright)) >= RULING and min(ink.shape) > 120
     return cleaned if is_ruled or _stands_clear(ink, cleaned, threshold) else ink
+
+
+def _ruling(lines: list[Line], least_share: float = WHOLE) -> list[Line]:
+    """Lines from edge to edge; or many of one length, as on a sheet that does not fill the picture."""
+    if len(lines) > RULING + 1:
+        least_share = min(least_share, WHOLE * float(np.median([line.share for line in lines])))
+    return [line for line in lines if line.share > least_share]
 
 
 def _stands_clear(ink: Pixels, cleaned: Pixels, threshold: float) -> bool:
@@ -44,24 +69,22 @@ def _stands_clear(ink: Pixels, cleaned: Pixels, threshold: float) -> bool:
     return bool(margin > 0.015 * min(ink.shape) and area > 0.03 * erased and height > 2 and height > 0.2 * width)
 
 
-def _without_boxes(ink: Pixels, threshold: float) -> Pixels:
+def _without_box(box: Pixels, outline: Pixels, threshold: float) -> Pixels:
     """A box is a rectangular outline with writing inside it, which an angular 0 or 8 lacks."""
-    outlines, _ = cv2.findContours((ink > threshold).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    for outline in outlines:
-        left, top, width, height = cv2.boundingRect(outline)
-        if min(width, height) < 24 or cv2.contourArea(outline) < 0.9 * np.prod(cv2.minAreaRect(outline)[1]):
-            continue
-        box = ink[top : top + height, left : left + width]
-        across, upright = _find_lines(box > threshold), _find_lines(threshold < box.T)
-        if min(len(across), len(upright)) >= 2:
-            cleaned = _erased(box, across, upright, threshold)
-            _, _, stats, _ = cv2.connectedComponentsWithStats((cleaned > threshold).view(np.uint8))
-            if stats[1:, cv2.CC_STAT_HEIGHT].max(initial=0) > 0.25 * height / (len(across) - 1):
-                box[...] = cleaned
-    return ink
+    across, upright = _find_lines(box > threshold), _find_lines(np.transpose(box > threshold))
+    if min(len(across), len(upright)) >= 2 and max(len(across), len(upright)) > 2:  # a table, or a row of cells
+        cleaned, cell_height = _erased(box, across, upright, threshold), len(box) / (len(across) - 1)
+    else:
+        filled = cv2.fillPoly(np.zeros(box.shape, np.uint8), [outline.astype(np.int32)], 1)
+        depth = cv2.distanceTransform(np.pad(filled, 1), cv2.DIST_L2, 3)[1:-1, 1:-1].round().astype(int)
+        inked = np.bincount(depth.ravel(), (box > threshold).ravel()) / np.maximum(np.bincount(depth.ravel()), 1)
+        border = np.cumprod(inked[1:] > 0.4).sum() + 2
+        cleaned, cell_height = box * ((depth == 0) | (depth > border)), len(box)
+    _, _, stats, _ = cv2.connectedComponentsWithStats((cleaned > threshold).view(np.uint8))
+    return cleaned if stats[1:, cv2.CC_STAT_HEIGHT].max(initial=0) > 0.25 * cell_height else box
 
 
-def _find_lines(marked: Pixels) -> list[Line]:
+def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
     height, width = marked.shape
     if width < 20 or height < 20 or marked.mean() > 0.5:
         return []
@@ -83,8 +106,7 @@ def _find_lines(marked: Pixels) -> list[Line]:
     reach = max(4, round(0.035 * max(height, width)))
     taken = np.zeros_like(near)
     lines: list[Line] = []
-    partial: list[Line] = []
-    for index in np.flatnonzero(share > 0.5):
+    for index in np.flatnonzero(share > least_share):
         rows, at = paths[index][covered[index]], columns[covered[index]]
         if taken[rows, at].mean() > 0.4:
             continue
@@ -93,9 +115,8 @@ def _find_lines(marked: Pixels) -> list[Line]:
         thickness = _thickness(section.mean(axis=1) > 0.5)
         if 0 < thickness <= reach and _longest_run(covered[index]) > 0.45 * inside[index].sum():
             taken[around[max(0, reach - thickness - slack) : reach + thickness + slack + 1].clip(0, height - 1), at] = 1
-            (lines if share[index] > 0.88 else partial).append(Line(paths[index], thickness + slack))
-    # The ruling of a sheet that lies on a desk stops short of the picture's edges.
-    return lines + partial if len(lines) + len(partial) > RULING + 1 else lines
+            lines.append(Line(paths[index], thickness + slack, float(share[index])))
+    return lines
 
 
 def _thickness(section: Pixels) -> int:

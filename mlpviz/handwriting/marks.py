@@ -95,7 +95,7 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
 
     inner = [mark for mark in marks if not on_rim(mark)]
     if not inner:
-        return marks
+        return [mark for mark in marks if min(mark.width, mark.height) > rim / 4]
     _, top, _, bottom = enclosing([mark.box for mark in inner])
     # With no margin, a 1 or the top of a 5 lies along the rim too; and so may a small digit in a corner.
     if bottom - top > 0.92 * height or max(mark.mass for mark in inner) < 0.02 * max(mark.mass for mark in marks):

@@ -3,27 +3,24 @@
 from collections.abc import Sequence
 from math import ceil, floor
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from mlpviz.errors import InputError
 from mlpviz.handwriting.arrays import Box, Pixels
-from mlpviz.handwriting.framing import framing_stages, stroke_width
+from mlpviz.handwriting.framing import framing_stages
 from mlpviz.handwriting.glyphs import find_glyphs, in_rows
-from mlpviz.handwriting.ink import Ink, find_ink
+from mlpviz.handwriting.ink import Ink, find_inks
 from mlpviz.handwriting.marks import Mark, enclosing, find_marks, joined, without_edges
 from mlpviz.handwriting.model import classify
 from mlpviz.handwriting.pen import Strokes, draw_strokes
 from mlpviz.handwriting.pictures import WORKING_SIDE, Picture, Source, contents, open_picture
-from mlpviz.handwriting.reading import Digit, Reading
+from mlpviz.handwriting.plausibility import is_mostly, look_written
+from mlpviz.handwriting.reading import Digit, Reading, Rows
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
 
 SURE = 0.8  # the confidence from which an answer is called sure
 LEAST_LIKENESS = 0.15  # a glyph that is less likely than this to be one digit is left out
-LEAST_EXPLAINED = 0.6  # where less of the ink than this is digits, the picture shows something else
-MOST_CLUTTER = 0.12  # mean ink on the paper around a sure digit
-FATTEST_PEN = 0.3  # of a sure digit's size
 COARSE = 28  # writing lower than this, in working pixels, gets a closer look if the original has more
 PAD_SIZE, PAD_PEN = (640, 280), 12
 FARTHEST_POINT = 100_000
@@ -32,12 +29,11 @@ FARTHEST_POINT = 100_000
 def read_digits(source: Source, steps: Steps = ALL_STEPS) -> Reading:
     """Reads a picture given as a path, bytes or a PIL image. Raises InputError if it cannot be opened."""
     data = contents(source)
-    whole = picture = open_picture(data)
-    ink, marks = _marks_in(whole, steps)
+    whole = open_picture(data)
+    ink, marks, rows = _best_view(whole, steps)
     if steps.crop and (region := _closer_region(whole, ink, marks)):
-        picture = open_picture(data, region)
-        ink, marks = _marks_in(picture, steps)
-    return Reading(_read(picture, ink, marks, steps), whole.rgb, whole.size)
+        *_, rows = _best_view(open_picture(data, region), steps)
+    return Reading(rows, whole.rgb, whole.size)
 
 
 def read_strokes(strokes: Sequence[Sequence[Sequence[float]]], steps: Steps = ALL_STEPS) -> Reading:
@@ -54,7 +50,8 @@ def read_strokes(strokes: Sequence[Sequence[Sequence[float]]], steps: Steps = AL
     ink = Ink(draw_strokes(lines, sheet, PAD_PEN * scale / 3).astype(np.float32) / 255)
     picture = Picture(preview, (right, bottom), (left, top, right, bottom))
     rows = _read(picture, ink, find_marks(ink), steps)
-    on_pad = preview.crop((round(-left * scale), round(-top * scale), sheet[0] + (left < 0), sheet[1] + (top < 0)))
+    x, y = round(-left * scale), round(-top * scale)
+    on_pad = preview.crop((x, y, x + max(1, round(right * scale)), y + max(1, round(bottom * scale))))
     return Reading(rows, on_pad, picture.size)
 
 
@@ -69,10 +66,19 @@ def _checked(strokes: Sequence[Sequence[Sequence[float]]]) -> Strokes:
     return list(lines)
 
 
-def _marks_in(picture: Picture, steps: Steps) -> tuple[Ink, list[Mark]]:
-    ink = find_ink(np.asarray(picture.rgb), steps)
-    marks = find_marks(ink)
-    return ink, without_edges(marks, ink.amount.shape) if steps.lines else marks
+def _best_view(picture: Picture, steps: Steps) -> tuple[Ink, list[Mark], Rows]:
+    """The view of the ink that reads best. A convincing first view saves the work of a second."""
+    views = []
+    for ink in find_inks(np.asarray(picture.rgb), steps):
+        marks = without_edges(find_marks(ink), ink.amount.shape) if steps.lines else find_marks(ink)
+        rows = _read(picture, ink, marks, steps)
+        digits = [digit for row in rows for digit in row]
+        # A 1 proves less than other digits: the band of a shadow is one, and so is a gap between fat strokes.
+        merits = [d.confidence * (1 if d.sure else 0.6) * (0.75 if d.digit == 1 else 1) for d in digits]
+        views.append((sum(merits) / (len(merits) + 0.01), (ink, marks, rows)))
+        if views[-1][0] > 0.75:
+            break
+    return max(views, key=lambda view: view[0])[1]
 
 
 def _closer_region(picture: Picture, ink: Ink, marks: list[Mark]) -> Box | None:
@@ -94,56 +100,37 @@ def _in_original(box: Box, picture: Picture, ink: Ink) -> Box:
     return x0, y0, x1, y1
 
 
-def _read(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> list[list[Digit]]:
+def _read(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> Rows:
     if not marks:
         return []
     if steps.separate:
         glyphs = [glyph.mark for glyph in find_glyphs(marks) if glyph.likeness >= LEAST_LIKENESS]
     else:
         glyphs = [joined(marks)]
-    if not glyphs:
+    written = look_written(glyphs, marks, ink)
+    # Several shapes of which none looks written are a photo of something else. One may be a digit on bad paper.
+    if not glyphs or (len(glyphs) > 1 and not any(written) and not is_mostly(glyphs, marks)):
         return []
-    is_writing = sum(glyph.mass for glyph in glyphs) >= LEAST_EXPLAINED * sum(mark.mass for mark in marks)
     stages = [framing_stages(glyph.ink if steps.crop else _uncropped(glyph, ink), steps) for glyph in glyphs]
     answers = classify(np.array([inks[-1][1] for inks in stages]), steps.average)[:, :10]
-    paper = _paper(ink, glyphs)
     digits = [
         Digit(
             digit=int(answer.argmax()),
             confidence=float(answer.max()),
-            sure=bool(answer.max() >= SURE and is_writing and _looks_written(glyph, paper)),
+            sure=bool(answer.max() >= SURE and is_written),
             box=_in_original(glyph.box, picture, ink),
             probabilities=answer,
             pixels=inks[-1][1],
             crop=_crop(glyph, picture, ink),
             inks=inks,
         )
-        for glyph, inks, answer in zip(glyphs, stages, answers, strict=True)
+        for glyph, inks, answer, is_written in zip(glyphs, stages, answers, written, strict=True)
     ]
-    if not is_writing and not any(digit.confidence >= SURE for digit in digits):
-        return []
     return [[digits[index] for index in row] for row in in_rows(glyphs)]
 
 
 def _uncropped(glyph: Mark, ink: Ink) -> Pixels:
     return joined([Mark(0, 0, np.zeros_like(ink.amount)), glyph]).ink
-
-
-def _paper(ink: Ink, glyphs: list[Mark]) -> Pixels:
-    """The ink that is not part of a digit or of its soft edge."""
-    written = np.zeros(ink.amount.shape, np.uint8)
-    for glyph in glyphs:
-        written[glyph.top :, glyph.left :][: glyph.height, : glyph.width] |= glyph.ink > 0
-    return np.asarray(ink.amount * (1 - cv2.dilate(written, np.ones((5, 5), np.uint8))))
-
-
-def _looks_written(glyph: Mark, paper: Pixels) -> bool:
-    """A stroke on clean paper. Any branch or railing in a photo is shaped like a 1, but has more around it."""
-    left, top, right, bottom = glyph.box
-    margin = glyph.size // 2
-    around = paper[max(top - margin, 0) : bottom + margin, max(left - margin, 0) : right + margin]
-    strength = float(glyph.ink.max())
-    return around.mean() < MOST_CLUTTER * strength and stroke_width(glyph.ink / strength) < FATTEST_PEN * glyph.size
 
 
 def _crop(glyph: Mark, picture: Picture, ink: Ink) -> Image.Image:

@@ -34,9 +34,12 @@ class Digit:
         return [("Crop", self.crop), *squares, inks[-1]]
 
 
+Rows = list[list[Digit]]
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
-    rows: list[list[Digit]]
+    rows: Rows
     picture: Image.Image = field(repr=False)  # an upright RGB preview
     size: tuple[int, int]  # of the upright original
 

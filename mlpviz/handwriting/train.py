@@ -1,7 +1,7 @@
 """Trains the shipped reader: `python -m mlpviz.handwriting.train PENDIGITS_TRAIN`."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -25,7 +25,7 @@ from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, save_network
 from mlpviz.handwriting.pen import glyph_ink
 
 HIDDEN = (1024, 512, 256)
-EPOCHS, BATCH, RATE, WEIGHT_DECAY, SMOOTHING = 50, 256, 0.15, 5e-5, 0.02
+EPOCHS, BATCH, RATE, WEIGHT_DECAY, SMOOTHING = 60, 256, 0.15, 5e-5, 0.02
 VALIDATION_SCANS, VALIDATION_WRITERS = 10_000, 6
 
 
@@ -62,11 +62,9 @@ class Distorter:
         return cv2.remap(tall_picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
 
 
-def fit(
-    inputs: Pixels, labels: Integers, epochs: int, hidden: Sequence[int] = HIDDEN, seed: int = 0
-) -> Iterator[Network]:
+def fit(inputs: Pixels, labels: Integers, epochs: int, seed: int = 0) -> Iterator[Network]:
     """Yields the network after each epoch."""
-    network = Network((SIDE * SIDE, *hidden, OUTPUTS), [RELU], CROSS_ENTROPY)
+    network = Network((SIDE * SIDE, *HIDDEN, OUTPUTS), [RELU], CROSS_ENTROPY)
     initialize(network, 0, init_limits(network.sizes, RELU, "glorot"), seed)
     trainer, distort = Trainer(network, OPTIMIZERS["nesterov"]), Distorter(np.random.default_rng([seed, 2]))
     targets = np.eye(OUTPUTS, dtype=np.float32) * (1 - SMOOTHING) + SMOOTHING / OUTPUTS

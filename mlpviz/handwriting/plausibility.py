@@ -1,0 +1,59 @@
+"""Whether a glyph is writing at all. Any branch or railing has the shape of a 1, so shape alone cannot tell."""
+
+import cv2
+import numpy as np
+
+from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.framing import stroke_width
+from mlpviz.handwriting.ink import Ink
+from mlpviz.handwriting.marks import Mark
+
+LEAST_EXPLAINED = 0.7  # share of all ink that is digits
+MOST_CLUTTER = 0.1  # mean stray ink around a glyph, as a share of the glyph's own strength
+FATTEST_PEN = 0.27  # of the glyph's size
+MOST_UNEVEN, MOST_UNEVEN_AT_RIM = 0.7, 0.25  # range of the paper's colour around a glyph, as a share of its brightness
+
+
+def is_mostly(glyphs: list[Mark], marks: list[Mark]) -> bool:
+    """Whether the glyphs account for most of the ink."""
+    return sum(glyph.mass for glyph in glyphs) >= LEAST_EXPLAINED * sum(mark.mass for mark in marks)
+
+
+def look_written(glyphs: list[Mark], marks: list[Mark], ink: Ink) -> list[bool]:
+    """For each glyph: is it a pen's stroke on clean, even paper, in a picture that holds mostly digits?"""
+    if not is_mostly(glyphs, marks):
+        return [False] * len(glyphs)
+    stray = _stray_ink(ink, glyphs)
+    return [_is_stroke(glyph) and _is_alone(glyph, stray) and _is_on_paper(glyph, ink) for glyph in glyphs]
+
+
+def _stray_ink(ink: Ink, glyphs: list[Mark]) -> Pixels:
+    written = np.zeros(ink.amount.shape, np.uint8)
+    for glyph in glyphs:
+        written[glyph.top :, glyph.left :][: glyph.height, : glyph.width] |= glyph.ink > 0
+    return np.asarray(ink.amount * (1 - cv2.dilate(written, np.ones((5, 5), np.uint8))))
+
+
+def _around(glyph: Mark, pixels: Pixels) -> Pixels:
+    left, top, right, bottom = glyph.box
+    margin = glyph.size // 2
+    return pixels[max(top - margin, 0) : bottom + margin, max(left - margin, 0) : right + margin]
+
+
+def _is_stroke(glyph: Mark) -> bool:
+    return stroke_width(glyph.ink / glyph.ink.max()) < FATTEST_PEN * glyph.size
+
+
+def _is_alone(glyph: Mark, stray: Pixels) -> bool:
+    return bool(_around(glyph, stray).mean() < MOST_CLUTTER * glyph.ink.max())
+
+
+def _is_on_paper(glyph: Mark, ink: Ink) -> bool:
+    if ink.paper is None:
+        return True
+    every = 1 + glyph.size // 20
+    low, high = np.quantile(_around(glyph, ink.paper)[::every, ::every], [0.1, 0.9], axis=(0, 1))
+    left, top, right, bottom = glyph.box
+    # The dark end of a gradient looks like a stroke where the picture's edge hides its other side.
+    at_rim = min(left, top, ink.amount.shape[1] - right, ink.amount.shape[0] - bottom) <= 0
+    return bool((high - low).max() < (MOST_UNEVEN_AT_RIM if at_rim else MOST_UNEVEN) * max(high.max(), 80))
