@@ -15,6 +15,7 @@ SHORTEST = 7  # pixels
 SPECK, FRAGMENT = 0.18, 0.55  # of the size, and of the height, of the whole that a mark might be part of
 FARTHEST = 0.4  # gap between two parts of a digit, as a share of the larger
 MOST_PARTS = 24
+SAMPLE, MOST_CUT = 40, 12  # limits that keep a crowded picture quick
 HOPELESS = 0.01  # marks that are no better together than this stay apart, however bad they are alone
 
 
@@ -42,7 +43,12 @@ class Glyph:
 def find_glyphs(marks: list[Mark]) -> list[Glyph]:
     if not marks:
         return []
-    glyphs = _grouped([part for glyph in _judged(marks) for part in _split(glyph)])
+    marks = sorted(marks, key=lambda mark: -mark.mass)
+    if len(marks) > SAMPLE and not _read_well(marks[:SAMPLE]):
+        marks = marks[:MOST_PARTS]  # a photo or a page of words, with perhaps one large digit on it
+    pieces = _judged(marks)
+    to_cut = [piece for piece in pieces if _is_several(piece)][:MOST_CUT]
+    glyphs = _grouped([part for piece in pieces for part in (_split(piece) if piece in to_cut else [piece])])
     # Dust, full stops and dashes are far lower than the writing; a margin line or a fold is far taller.
     writing = [glyph for glyph in glyphs if glyph.likeness > 0.5] or glyphs
     usual = _usual_height([glyph for glyph in writing if glyph.is_distinct] or writing)
@@ -73,6 +79,10 @@ def in_rows(marks: list[Mark]) -> list[list[int]]:
 def _judged(marks: list[Mark]) -> list[Glyph]:
     probabilities = classify(np.array([frame(mark.ink) for mark in marks]), average=False)
     return [Glyph(mark, row) for mark, row in zip(marks, probabilities, strict=True)]
+
+
+def _read_well(marks: list[Mark]) -> bool:
+    return 2 * sum(glyph.is_distinct or glyph.probabilities[1] > 0.85 for glyph in _judged(marks)) > len(marks)
 
 
 def _usual_height(glyphs: list[Glyph]) -> float:
@@ -169,11 +179,15 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
     return [whole] if together > max(apart, HOPELESS) else parts
 
 
+def _is_several(glyph: Glyph) -> bool:
+    is_row = glyph.mark.width > 1.6 * glyph.mark.height and glyph.likeness < 0.5
+    return glyph.mark.height >= 2 * SHORTEST and bool(is_row or glyph.probabilities[SEVERAL_DIGITS] > 0.5)
+
+
 def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
     """Cuts digits that touch, where both sides then read best."""
     mark = glyph.mark
-    is_row = mark.width > 1.6 * mark.height and glyph.likeness < 0.5
-    if not depth or mark.height < 2 * SHORTEST or not (is_row or glyph.probabilities[SEVERAL_DIGITS] > 0.5):
+    if not depth or not _is_several(glyph):
         return [glyph]
     y, x = np.indices(mark.ink.shape)
     halves = []
@@ -184,7 +198,7 @@ def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
             left, right = (trimmed(mark.ink * side, mark.left, mark.top) for side in (past < shared, past > -shared))
             if left and right and min(left.height, right.height) > FRAGMENT * mark.height:
                 severed = float(mark.ink[np.abs(past) <= 0.5].sum() / mark.ink.max())
-                halves.append((left, right, exp(-severed / mark.height)))
+                halves.append((left, right, exp(-2 * severed / mark.height)))
     if not halves:
         return [glyph]
     lefts, rights = _judged([half[0] for half in halves]), _judged([half[1] for half in halves])
@@ -194,7 +208,7 @@ def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
     ]
     cut = int(np.argmax(scores))
     least = 0.2 if glyph.probabilities[SEVERAL_DIGITS] > 0.9 else 0.5  # a doubtful digit beats a missing one
-    if scores[cut] < least:
+    if lefts[cut].confidence * _promise(rights[cut]) < least:
         return [glyph]
     parts = [lefts[cut], *_split(rights[cut], depth - 1)]
     return parts if min(part.confidence for part in parts) > least else [glyph]

@@ -24,7 +24,10 @@ def look_written(glyphs: list[Mark], marks: list[Mark], ink: Ink) -> list[bool]:
     if not is_mostly(glyphs, marks):
         return [False] * len(glyphs)
     stray = _stray_ink(ink, glyphs)
-    return [_is_stroke(glyph) and _is_alone(glyph, stray) and _is_on_paper(glyph, ink) for glyph in glyphs]
+    return [
+        _is_stroke(glyph) and _is_alone(glyph, stray) and _is_on_paper(glyph, ink) and not _juts_in(glyph, ink)
+        for glyph in glyphs
+    ]
 
 
 def _stray_ink(ink: Ink, glyphs: list[Mark]) -> Pixels:
@@ -46,6 +49,13 @@ def _is_stroke(glyph: Mark) -> bool:
 
 def _is_alone(glyph: Mark, stray: Pixels) -> bool:
     return bool(_around(glyph, stray).mean() < MOST_CLUTTER * glyph.ink.max())
+
+
+def _juts_in(glyph: Mark, ink: Ink) -> bool:
+    """The visible end of something that lies outside the picture, beside it."""
+    width = ink.amount.shape[1]
+    sides = [glyph.ink[:, column] for column, at_rim in ((0, glyph.left == 0), (-1, glyph.box[2] == width)) if at_rim]
+    return glyph.width < width / 3 and any(np.mean(side > ink.threshold) > 0.6 for side in sides)
 
 
 def _is_on_paper(glyph: Mark, ink: Ink) -> bool:

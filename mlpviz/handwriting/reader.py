@@ -20,6 +20,7 @@ from mlpviz.handwriting.reading import Digit, Reading, Rows
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
 
 SURE = 0.8  # the confidence from which an answer is called sure
+MANY = 5
 LEAST_LIKENESS = 0.15  # a glyph that is less likely than this to be one digit is left out
 COARSE = 28  # writing lower than this, in working pixels, gets a closer look if the original has more
 PAD_SIZE, PAD_PEN = (640, 280), 12
@@ -113,18 +114,21 @@ def _read(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> Rows:
         return []
     stages = [framing_stages(glyph.ink if steps.crop else _uncropped(glyph, ink), steps) for glyph in glyphs]
     answers = classify(np.array([inks[-1][1] for inks in stages]), steps.average)[:, :10]
+    sure = (answers.max(axis=1) >= SURE) & written
+    if len(glyphs) >= MANY and sure.mean() < 0.5:
+        sure[:] = False  # among many doubtful shapes, a few resemble digits by chance
     digits = [
         Digit(
             digit=int(answer.argmax()),
             confidence=float(answer.max()),
-            sure=bool(answer.max() >= SURE and is_written),
+            sure=bool(is_sure),
             box=_in_original(glyph.box, picture, ink),
             probabilities=answer,
             pixels=inks[-1][1],
             crop=_crop(glyph, picture, ink),
             inks=inks,
         )
-        for glyph, inks, answer, is_written in zip(glyphs, stages, answers, written, strict=True)
+        for glyph, inks, answer, is_sure in zip(glyphs, stages, answers, sure, strict=True)
     ]
     return [[digits[index] for index in row] for row in in_rows(glyphs)]
 
