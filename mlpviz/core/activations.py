@@ -30,12 +30,12 @@ class Activation:
         """Where an output lies on a part of the curve that passes almost no gradient."""
         return self.slope(a, np.empty_like(a)) < SATURATED_SLOPE * self.steepest
 
-    def stuck_share(self, a: Floats) -> float:
-        """The share of saturated outputs, or for a rectifier of dead units. `a` is (samples, units)."""
+    def stuck_share(self, a: Floats) -> Floats:
+        """The share of saturated outputs, or for a rectifier of dead units. `a` is (..., samples, units)."""
         flat = self.flat(a)
         if self.rectifier:
-            flat = np.asarray(flat.all(axis=0))
-        return np.count_nonzero(flat) / flat.size
+            flat = np.asarray(flat.all(axis=-2, keepdims=True))
+        return np.asarray(flat.sum(axis=(-2, -1)) / (flat.shape[-2] * flat.shape[-1]))
 
 
 def _sigmoid(z: Floats, out: Floats) -> Floats:

@@ -24,8 +24,13 @@ class Optimizer:
     change: Callable[[Floats, Sequence[Floats], Floats | float, int, float, int], None]
 
 
+def _scale(g: Floats, factor: Floats | float) -> None:
+    # One rate or a rate for each lane is rounded the same way, so a lane does not feel its neighbours.
+    g *= np.asarray(factor, g.dtype)
+
+
 def _sgd(g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int, momentum: float, step: int) -> None:
-    g *= rate / batch
+    _scale(g, rate / batch)
 
 
 def _momentum(
@@ -33,7 +38,7 @@ def _momentum(
 ) -> None:
     """v = momentum * v + rate * g, and the step is v (Polyak 1964)."""
     (velocity,) = memory
-    g *= rate / batch
+    _scale(g, rate / batch)
     velocity *= momentum
     velocity += g
     g[...] = velocity
@@ -44,7 +49,7 @@ def _nesterov(
 ) -> None:
     """The same v, and the step looks ahead: momentum * v + rate * g (Sutskever et al. 2013)."""
     (ahead,) = memory  # momentum * v
-    g *= rate / batch
+    _scale(g, rate / batch)
     ahead += g
     ahead *= momentum
     g += ahead
@@ -53,7 +58,7 @@ def _nesterov(
 def _adam(g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int, momentum: float, step: int) -> None:
     """The running mean of g over the root of the running mean of g^2 (Kingma and Ba 2015, end of section 2)."""
     mean, square = memory  # each kept without its factor (1 - beta), which joins the rate below
-    g *= 1 / batch
+    _scale(g, 1 / batch)
     mean *= ADAM_BETA1
     mean += g
     square *= ADAM_BETA2
@@ -62,7 +67,7 @@ def _adam(g: Floats, memory: Sequence[Floats], rate: Floats | float, batch: int,
     np.sqrt(square, g)
     g += ADAM_EPSILON / root
     np.divide(mean, g, g)
-    g *= rate * (sqrt(1 - ADAM_BETA2**step) / (1 - ADAM_BETA1**step) * (1 - ADAM_BETA1) / root)
+    _scale(g, rate * (sqrt(1 - ADAM_BETA2**step) / (1 - ADAM_BETA1**step) * (1 - ADAM_BETA1) / root))
 
 
 OPTIMIZERS = {

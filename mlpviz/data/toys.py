@@ -1,0 +1,108 @@
+"""Small two-dimensional data sets, generated from a seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from mlpviz.core.arrays import Floats, Integers
+from mlpviz.data.dataset import Axis, Dataset
+
+SPIRAL_TURNS = 1.1
+Points = tuple[Floats, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Toy:
+    label: str
+    draw: Callable[[Generator, Integers, int], Points]  # (rng, labels, classes) -> points within about ±1, answers
+    classes: int | None = None  # None where the viewer chooses; 0 for regression
+
+
+def _polar(radius: Floats, turns: Floats) -> Floats:
+    return np.column_stack([radius * np.cos(2 * np.pi * turns), radius * np.sin(2 * np.pi * turns)])
+
+
+def _spiral(rng: Generator, labels: Integers, classes: int) -> Points:
+    radius = rng.uniform(0.08, 1, len(labels))
+    return _polar(radius, SPIRAL_TURNS * radius + labels / classes), labels
+
+
+def _moons(rng: Generator, labels: Integers, classes: int) -> Points:
+    arc = _polar(np.ones(len(labels)), rng.uniform(0, 0.5, len(labels))) - [0.5, 0.25]
+    return np.where(labels[:, None] == 0, arc, -arc) / 1.5, labels
+
+
+def _circles(rng: Generator, labels: Integers, classes: int) -> Points:
+    radius = (labels + rng.uniform(0.1, 0.55, len(labels))) / (classes - 0.45)
+    return _polar(radius, rng.random(len(labels))), labels
+
+
+def _blobs(rng: Generator, labels: Integers, classes: int) -> Points:
+    centres = _polar(np.full(len(labels), 0.65), labels / classes + 0.125)
+    return centres + rng.normal(0, 0.5 / max(classes, 3), centres.shape), labels
+
+
+def _xor(rng: Generator, labels: Integers, classes: int) -> Points:
+    points = rng.uniform(0.05, 1, (len(labels), 2)) * rng.choice([-1, 1], (len(labels), 1))
+    points[labels == 1, 0] *= -1
+    return points, labels
+
+
+def _checkerboard(rng: Generator, labels: Integers, classes: int) -> Points:
+    squares = rng.integers(0, 4, (len(labels), 2))
+    return (squares + rng.uniform(0.08, 0.92, squares.shape)) / 2 - 1, squares.sum(axis=1) % classes
+
+
+def _surface(height: Callable[[Floats, Floats], Floats]) -> Callable[[Generator, Integers, int], Points]:
+    def draw(rng: Generator, labels: Integers, classes: int) -> Points:
+        points = rng.uniform(-1, 1, (len(labels), 2))
+        return points, height(points[:, 0], points[:, 1])
+
+    return draw
+
+
+def _hills(x: Floats, y: Floats) -> Floats:
+    return np.asarray(np.exp(-5 * ((x - 0.4) ** 2 + (y - 0.3) ** 2)) - np.exp(-5 * ((x + 0.4) ** 2 + (y + 0.3) ** 2)))
+
+
+TOYS = {
+    "spiral": Toy("Spiral", _spiral),
+    "moons": Toy("Moons", _moons, classes=2),
+    "circles": Toy("Circles", _circles),
+    "xor": Toy("XOR", _xor, classes=2),
+    "blobs": Toy("Blobs", _blobs),
+    "checkerboard": Toy("Checkerboard", _checkerboard),
+    "hills": Toy("Hill and hollow (regression)", _surface(_hills), classes=0),
+    "waves": Toy("Waves (regression)", _surface(lambda x, y: np.sin(3 * x) * np.cos(3 * y)), classes=0),
+    "blank": Toy("Blank, to paint on", lambda rng, labels, classes: (np.empty((0, 2)), labels[:0])),
+}
+
+
+def make_toy(name: str, points: int, noise: float, classes: int, test_share: float, seed: int) -> Dataset:
+    """Noise is the standard deviation of each point's displacement, as a share of the data's radius."""
+    toy = TOYS[name]
+    classes = classes if toy.classes is None else toy.classes
+    rng = np.random.default_rng([seed, 2])
+    # Labels go round in turn, so that both ends of the list, the training and the test rows, are balanced.
+    x, y = toy.draw(rng, np.arange(points) % max(classes, 1), classes)
+    x = x + rng.normal(0, noise, x.shape)
+    split = len(x) - round(len(x) * test_share)
+    if len(x):
+        x = (x - x[:split].mean(axis=0)) / x[:split].std(axis=0)
+    if not classes:
+        y = ((y - y[:split].mean()) / y[:split].std()).astype(np.float32)
+    x = x.astype(np.float32)
+    return Dataset(
+        name,
+        x[:split],
+        y[:split],
+        x[split:],
+        y[split:],
+        classes=tuple("ABCDEFGH"[:classes]),
+        inputs=("x₁", "x₂"),
+        axes=(Axis("x₁", 0), Axis("x₂", 1)),
+    )

@@ -1,0 +1,137 @@
+"""What the measurements say about each lane, and who leads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.lab.history import History
+from mlpviz.lab.run import Run
+from mlpviz.lab.scores import chance_loss
+
+STATUS_HELP = {
+    "learning": "The training loss is still falling.",
+    "converged": "It holds the target accuracy, or its loss has levelled off far below that of guessing.",
+    "stalled": "The training loss has all but stopped falling, and is still high.",
+    "saturated": "In one layer most units sit on the flat part of their curve, or are dead, so little gradient passes.",
+    "overfitting": "The test loss has risen from its best while the training loss went on falling.",
+    "diverged": "The loss blew up, so this lane has stopped.",
+}
+SATURATED_SHARE = 0.6
+FLAT_PROGRESS = 0.02  # a fall in loss of less than this share, from one quarter of the run to the next
+PATIENCE = 10  # measurements before a trend is trusted
+
+
+@dataclass(frozen=True)
+class Standing:
+    status: str
+    reached: float | None  # the epoch at which it first met the target
+    accuracy: float
+    stuck_share: float
+    diverged_at: float
+
+
+def standings(run: Run) -> list[Standing]:
+    """As of the last measurement at or before the run's current moment."""
+    history, target, rows = run.history, run.experiment.target, run.train_sample()
+    chance = {loss: chance_loss(loss, rows) for loss in run.experiment.loss}
+    guessing = np.array([chance[lane.loss] for lane in run.experiment.lanes])
+    window = max(1, len(history) // 4)
+    loss, accuracy, stuck = history["train_loss"], history.accuracy, history["stuck_share"][-1]
+    recent = loss[-window:].mean(axis=0)
+    flat = np.zeros(len(recent), bool)
+    if len(history) > PATIENCE:
+        flat = recent > (1 - FLAT_PROGRESS) * loss[-2 * window : -window].mean(axis=0)
+    holding = accuracy[-min(window, PATIENCE) :].mean(axis=0) >= target - 0.01
+    reached = history.reached(target)
+    tests = {  # the first that holds names the lane
+        "diverged": run.diverged_at <= run.epoch,
+        "overfitting": _overfitting(history, window, guessing) & ~holding & (stuck <= SATURATED_SHARE),
+        "converged": holding & np.array([epoch is not None for epoch in reached]),
+        "saturated": stuck > SATURATED_SHARE,
+        "stalled": flat & (recent > 0.5 * guessing),
+    }
+    return [
+        Standing(
+            next((name for name, holds in tests.items() if holds[lane]), "converged" if flat[lane] else "learning"),
+            reached[lane],
+            float(accuracy[-1, lane]),
+            float(stuck[lane]),
+            float(run.diverged_at[lane]),
+        )
+        for lane in range(len(recent))
+    ]
+
+
+def _overfitting(history: History, window: int, guessing: np.ndarray) -> np.ndarray:
+    """Compares means over blocks of measurements, because one noisy step proves nothing."""
+    block = max(3, window // 4)
+    blocks, lanes = len(history) // block, np.arange(len(guessing))
+    if len(history) <= PATIENCE:
+        return np.zeros(len(lanes), bool)
+    train, test = (
+        history[name][-blocks * block :].reshape(blocks, block, -1).mean(axis=1) for name in ("train_loss", "test_loss")
+    )
+    best = test.argmin(axis=0)
+    worse = test[-1] > 1.15 * test[best, lanes] + 0.02 * guessing
+    return np.asarray(worse & (train[-1] < 0.9 * train[best, lanes]) & (test[-1] > 1.5 * train[-1]))
+
+
+def verdict(run: Run, lanes: Sequence[Standing]) -> str:
+    """Who leads, and what holds the others back."""
+    experiment = run.experiment
+    if not len(run.train_sample()):
+        return "There are no points yet. Choose a colour and paint on any map."
+    if not run.epoch:
+        return "Step 0: nothing has been learned yet. This is what the starting weights say."
+    names = [experiment.label(lane) for lane in experiment.lanes]
+    alive = [number for number, lane in enumerate(lanes) if lane.status != "diverged"]
+    if not alive:
+        return "Every lane has diverged: the steps were too large. Lower the learning rate or the init scale."
+
+    def amount(accuracy: float) -> str:
+        return f"R² {accuracy:.2f}" if experiment.regression else f"{accuracy:.0%}"
+
+    def finish(number: int) -> float:
+        reached = lanes[number].reached
+        return inf if reached is None else reached
+
+    first, *others = sorted(alive, key=lambda number: (finish(number), -np.nan_to_num(lanes[number].accuracy)))
+    goal = amount(experiment.target)
+    if finish(first) == inf:
+        lead = f"{names[first]} {'leads with' if others else 'is at'} {amount(lanes[first].accuracy)}; the target is {goal}."
+    elif others and finish(others[0]) == finish(first):
+        lead = f"A tie: {names[first]} and {names[others[0]]} both reached {goal} at epoch {finish(first):g}."
+    else:
+        lead = f"{names[first]} {'wins: it reached' if len(lanes) > 1 else 'reached'} {goal} at epoch {finish(first):g}"
+        second = others and finish(others[0]) < inf
+        lead += f", against {finish(others[0]):g} for {names[others[0]]}." if second else "."
+    troubled = {lane.status: number for number, lane in reversed(list(enumerate(lanes)))}
+    causes = [
+        f"{names[troubled[status]]} {_cause(run, troubled[status], lanes[troubled[status]])}"
+        for status in ("diverged", "saturated", "stalled", "overfitting")
+        if status in troubled
+    ]
+    return " ".join([lead, *causes[:2]])
+
+
+def _cause(run: Run, number: int, standing: Standing) -> str:
+    lane = run.experiment.lanes[number]
+    match standing.status:
+        case "diverged":
+            return f"diverged at epoch {standing.diverged_at:g}: its steps overshot."
+        case "saturated":
+            state = "dead" if ACTIVATIONS[lane.activation].rectifier else "saturated"
+            return f"has {standing.stuck_share:.0%} of a layer {state}, so little gradient gets through."
+        case "overfitting":
+            return "is overfitting: its test loss rises while its training loss falls."
+    if not lane.hidden or lane.activation == "linear":
+        return "has stalled: it can only draw straight boundaries."
+    network = run.network(number)
+    spread = float(network.weights[-2].std())
+    # Well under the spread that keeps a signal's size from layer to layer.
+    if spread < 0.5 * ACTIVATIONS[lane.activation].recommended[1] / np.sqrt(network.sizes[-3]):
+        return f"has stalled: its weights are so small (about {spread:.2g}) that it is still almost linear."
+    return "has stalled: its loss has stopped falling."
