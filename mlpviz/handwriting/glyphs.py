@@ -198,7 +198,9 @@ def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
             left, right = (trimmed(mark.ink * side, mark.left, mark.top) for side in (past < shared, past > -shared))
             if left and right and min(left.height, right.height) > FRAGMENT * mark.height:
                 severed = float(mark.ink[np.abs(past) <= 0.5].sum() / mark.ink.max())
-                halves.append((left, right, exp(-2 * severed / mark.height)))
+                # The right half of an 8 is a fine 3, so the cut should cross little ink and leave no sliver.
+                breadth = min(1, right.width / (0.6 * right.height)) ** 0.5
+                halves.append((left, right, breadth * exp(-2 * severed / mark.height)))
     if not halves:
         return [glyph]
     lefts, rights = _judged([half[0] for half in halves]), _judged([half[1] for half in halves])

@@ -66,7 +66,7 @@ def _ink(rgb: Pixels, widest: float, steps: Steps) -> Ink:
 
 def _is_all_soft(darkness: Pixels) -> bool:
     """Even a blurred stroke has an edge, which the dim side of a blank page lacks."""
-    small = _shrunk(darkness, 100)
+    small = cv2.blur(_shrunk(darkness, 100), (3, 3))
     return bool(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max() < 0.25 * small.max())
 
 
