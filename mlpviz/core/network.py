@@ -20,6 +20,7 @@ from mlpviz.core.arrays import Floats
 from mlpviz.core.losses import Loss
 
 CACHE_FLOATS = 100_000  # a layer of this many values stays in the processor's cache
+SMALLEST_PIECE = 256  # rows; on fewer, matmul spends its time fetching the weights
 
 
 def with_ones(x: Floats, dtype: DTypeLike = np.float32) -> Floats:
@@ -122,7 +123,7 @@ class Network:
 
     def passes(self, x: Floats) -> Iterator[tuple[slice, Signals]]:
         """Run any number of rows (from `with_ones`) forward, in pieces that fit the cache."""
-        piece = max(256, CACHE_FLOATS // (self.lanes * max(self.sizes[1:])))
+        piece = max(SMALLEST_PIECE, CACHE_FLOATS // (self.lanes * max(self.sizes[1:])))
         for start in range(0, len(x), piece):
             rows = slice(start, min(start + piece, len(x)))
             signals = self.signals(rows.stop - start)

@@ -120,7 +120,7 @@ def _load(name: str) -> Dataset:
     arrays = [_read_idx(path) for path in _idx_paths(name) or ()] if name in SOURCES else _bundled(name)
     side, brightest = (8, 16) if name == "digits" else (28, 255)
     classes = SOURCES[name].classes if name in SOURCES else DIGIT_NAMES
-    parts = []
+    parts: list[NDArray[Any]] = []
     for x, y in (arrays[:2], arrays[2:]):
         if y.ndim != 1 or not len(y) or x.size != len(y) * side * side or y.max() >= len(classes):
             raise InputError(f"The idx files of {name} do not match each other. Delete or replace them.")

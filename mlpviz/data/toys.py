@@ -54,7 +54,8 @@ def _xor(rng: Generator, labels: Integers, classes: int) -> Points:
 
 def _checkerboard(rng: Generator, labels: Integers, classes: int) -> Points:
     squares = rng.integers(0, 4, (len(labels), 2))
-    return (squares + rng.uniform(0.08, 0.92, squares.shape)) / 2 - 1, squares.sum(axis=1) % classes
+    stride = 1 if classes <= 4 else 4  # by diagonals, the later classes would get one square or none
+    return (squares + rng.uniform(0.08, 0.92, squares.shape)) / 2 - 1, squares @ [1, stride] % classes
 
 
 def _surface(height: Callable[[Floats, Floats], Floats]) -> Callable[[Generator, Integers, int], Points]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mlpviz.core.network import parameter_count
+from mlpviz.core.network import SMALLEST_PIECE, parameter_count
 from mlpviz.errors import InputError
 from mlpviz.lab.experiment import MAX_LANES
 from mlpviz.lab.feed import Feed
@@ -28,7 +28,7 @@ class Budget:
             sizes = (feed.inputs, *lane.hidden, feed.dataset.outputs)
             batch = min(lane.batch_size or rows, rows)
             weights += parameter_count(sizes)
-            values += batch * sum(sizes[1:])
+            values += max(batch, SMALLEST_PIECE) * sum(sizes[1:])  # measuring takes this many rows at once
             products += batch * parameter_count(sizes)
         if weights > self.weights:
             raise InputError(

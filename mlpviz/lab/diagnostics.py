@@ -101,7 +101,8 @@ def verdict(run: Run, lanes: Sequence[Standing]) -> str:
     first, *others = sorted(alive, key=lambda number: (finish(number), -np.nan_to_num(lanes[number].accuracy)))
     goal = amount(experiment.target)
     if finish(first) == inf:
-        lead = f"{names[first]} {'leads with' if others else 'is at'} {amount(lanes[first].accuracy)}; the target is {goal}."
+        verb = "leads with" if others else "is at"
+        lead = f"{names[first]} {verb} {amount(lanes[first].accuracy)}; the target is {goal}."
     elif others and finish(others[0]) == finish(first):
         lead = f"A tie: {names[first]} and {names[others[0]]} both reached {goal} at epoch {finish(first):g}."
     else:

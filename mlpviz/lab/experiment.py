@@ -129,7 +129,9 @@ class Experiment:
 
     def _digest(self, without: tuple[str, ...]) -> str:
         texts = [pair for pair in self.texts().items() if pair[0] not in without]
-        return hashlib.sha256(repr((texts, self.table and self.table.fingerprint)).encode()).hexdigest()[:24]
+        # `varied` fixes the order of the lanes, which a change of columns can alter.
+        parts = (texts, self.varied, self.table and self.table.fingerprint)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
     def parts_from(self, other: "Experiment") -> float:
         """The first epoch at which runs of the two can differ."""

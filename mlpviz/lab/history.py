@@ -12,7 +12,7 @@ MARKS_PER_DOUBLING = 512  # past twice this many marks the gaps widen, so memory
 
 def next_mark(epoch: float, per_epoch: int) -> float:
     """The first moment after `epoch` at which to measure."""
-    passed = int(epoch * per_epoch + 1e-6)
+    passed = int(epoch * per_epoch)  # exact, since per_epoch is a power of two
     gap = 1 << max(0, (passed // MARKS_PER_DOUBLING).bit_length() - 1)
     return (passed // gap + 1) * gap / per_epoch
 

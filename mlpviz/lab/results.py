@@ -4,6 +4,8 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
+import numpy as np
+
 from mlpviz.errors import InputError
 from mlpviz.lab.diagnostics import standings
 from mlpviz.lab.experiment import Experiment, recipe
@@ -43,14 +45,17 @@ def results(run: Run) -> list[dict[str, Any]]:
     return records
 
 
+def _text(value: object) -> str:
+    return (",".join(map(str, value)) or "none") if isinstance(value, list | tuple | range | np.ndarray) else str(value)
+
+
 def train(experiment_or_data: Experiment | str, **settings: Any) -> Run:
     """Run an experiment to its stop epoch.
 
     Settings are those of `mlpviz train`, as text or as values: train("moons", activation="tanh,sigmoid", epochs=50).
     """
     experiment = recipe(experiment_or_data) if isinstance(experiment_or_data, str) else experiment_or_data
-    texts = {name: ",".join(map(str, v)) if isinstance(v, list | tuple) else str(v) for name, v in settings.items()}
-    run = Run(experiment.updated(texts))
+    run = Run(experiment.updated({name: _text(value) for name, value in settings.items()}))
     if not run.experiment.epochs:
         raise InputError("Give a number of epochs to train for.")
     run.seek(run.experiment.epochs)

@@ -1,4 +1,4 @@
-"""Every setting of an experiment. Its name is the same in links, in saved runs and (with dashes) on the command line."""
+"""Every setting of an experiment. Its name is the same in links, saved runs and (with dashes) on the command line."""
 
 from dataclasses import dataclass
 from typing import Any
