@@ -113,7 +113,9 @@ def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
         around = rows + np.arange(-reach, reach + 1)[:, None]
         section = marks[around.clip(0, height - 1), at].astype(bool) & (around >= 0) & (around < height)
         thickness = _thickness(section.mean(axis=1) > 0.5)
-        if 0 < thickness <= reach and _longest_run(covered[index]) > 0.45 * inside[index].sum():
+        if thickness > reach:  # a fat stroke, which need not be measured again at every angle
+            taken[around.clip(0, height - 1), at] |= section
+        elif thickness and _longest_run(covered[index]) > 0.45 * inside[index].sum():
             taken[around[max(0, reach - thickness - slack) : reach + thickness + slack + 1].clip(0, height - 1), at] = 1
             lines.append(Line(paths[index], thickness + slack, float(share[index])))
     return lines

@@ -93,9 +93,13 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
         inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
         return bool(inset.min() < rim / 2 and np.quantile(inset, 0.95) < rim)
 
+    def is_sliver(mark: Mark) -> bool:
+        left, top, right, bottom = mark.box
+        return min(left, top, width - right, height - bottom) <= 1 and min(mark.width, mark.height) < rim / 4
+
     inner = [mark for mark in marks if not on_rim(mark)]
     if not inner:
-        return [mark for mark in marks if min(mark.width, mark.height) > rim / 4]
+        return [mark for mark in marks if not is_sliver(mark)]
     _, top, _, bottom = enclosing([mark.box for mark in inner])
     # With no margin, a 1 or the top of a 5 lies along the rim too; and so may a small digit in a corner.
     if bottom - top > 0.92 * height or max(mark.mass for mark in inner) < 0.02 * max(mark.mass for mark in marks):

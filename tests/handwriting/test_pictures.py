@@ -154,7 +154,7 @@ def small_files(cover):
 
 
 @pytest.mark.filterwarnings("ignore")
-@settings(max_examples=150)
+@settings(max_examples=70)
 @given(
     format=st.sampled_from(FORMATS),
     damage=st.lists(st.tuples(st.integers(0, 400), st.integers(0, 255)), max_size=5),

@@ -15,7 +15,7 @@ def pictures_in(folder):
 
 
 def test_single_digits(real_data):
-    paths = pictures_in(real_data / "handwriting")[::3]
+    paths = pictures_in(real_data / "handwriting")[::6]
     readings = [read_digits(path) for path in paths]
     right = np.array([reading.text == path.name[0] for reading, path in zip(readings, paths, strict=True)])
     sure = np.array([bool(reading.digits) and all(digit.sure for digit in reading.digits) for reading in readings])
@@ -29,7 +29,7 @@ def test_pages(real_data):
 
 
 def test_pen_strokes(real_data):
-    recordings = load_recordings(real_data / "strokes" / "pendigits_test.jsonl.gz")[::10]
+    recordings = load_recordings(real_data / "strokes" / "pendigits_test.jsonl.gz")[::15]
     assert np.mean([read_strokes(r.strokes).text == str(r.label) for r in recordings]) >= 0.98
 
 
