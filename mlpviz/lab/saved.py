@@ -3,6 +3,7 @@
 import io
 import os
 import secrets
+from contextlib import suppress
 from dataclasses import asdict
 from math import inf
 from pathlib import Path
@@ -72,10 +73,10 @@ def to_bytes(run: Run) -> bytes:
 def save(run: Run, path: str | os.PathLike[str]) -> None:
     """The file is replaced in one step, so a failure or a kill leaves the old one whole."""
     content, target = to_bytes(run), Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise InputError(f"Could not save to {quoted(path, 200)}: it is a folder or a device. Give a file name.")
-    draft = target.with_name(f".{secrets.token_hex(8)}{EXTENSION}.part")
+    draft = target.parent / f".{secrets.token_hex(8)}{EXTENSION}.part"
     try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"Could not save to {quoted(path, 200)}: it is a folder or a device. Give a file name.")
         with draft.open("xb") as file:
             file.write(content)
             file.flush()
@@ -84,7 +85,7 @@ def save(run: Run, path: str | os.PathLike[str]) -> None:
     except OSError as error:
         raise InputError(f"Could not save to {quoted(path, 200)}: {error.strerror}.") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
 
 
@@ -203,8 +204,9 @@ def _read_table(archive: Archive, described: Table) -> Dataset:
 def _read_history(archive: Archive, manifest: Manifest, lanes: int) -> History:
     marks: NDArray[Any] = archive.array("marks", "<f8", manifest.marks)
     history = History(marks, archive.array("history", "<f8", manifest.marks, len(METRICS), lanes))
-    in_order = marks[0] == 0 and (marks[1:] > marks[:-1]).all() and marks[-1] <= manifest.checkpoints[-1]
+    in_order = marks[0] == 0 and (marks[1:] > marks[:-1]).all()
+    to_the_end = manifest.checkpoints[-1] / 2 - 1 < marks[-1] <= manifest.checkpoints[-1]
     always_measured = all(np.isfinite(history[name]).all() for name in ("stuck_share", "updates", "seconds"))
-    if not in_order or not always_measured or np.isinf(history.values).any():
+    if not (in_order and to_the_end and always_measured) or (np.abs(history.values) > 1e100).any():
         raise damaged("its history is out of order or incomplete")
     return history
