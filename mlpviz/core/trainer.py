@@ -6,6 +6,8 @@ from mlpviz.core.arrays import Floats, Integers
 from mlpviz.core.network import Network, split_layers
 from mlpviz.core.optimizers import Optimizer
 
+DIVERGED_LOSS = 1e4  # times the starting loss
+
 
 def batch_order(seed: int, epoch: int, rows: int) -> Integers:
     """The order of the rows in one epoch. It needs no history, so any epoch can be replayed."""

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mlpviz.core.arrays import Floats
 from mlpviz.core.network import Network
+from mlpviz.core.trainer import DIVERGED_LOSS
 from mlpviz.errors import InputError
 from mlpviz.lab import budget
 from mlpviz.lab.checkpoints import Checkpoint, Checkpoints
@@ -19,7 +20,6 @@ from mlpviz.lab.history import METRICS, History, Recorder, next_mark
 from mlpviz.lab.scores import Score, score, stuck_shares
 from mlpviz.lab.stack import ROUNDING, Stack, group_lanes
 
-DIVERGED_LOSS = 1e4  # times the starting loss
 HOP_SECONDS = 0.02  # how often a seek with a deadline looks at the clock
 
 
@@ -150,7 +150,11 @@ class Run:
             from mlpviz.data.tables import encode  # brings pandas, which other runs do without
 
             return encode(self.dataset.preprocessing, rows)
-        x, width = np.asarray(rows, np.float32), self.dataset.train_x.shape[1]
+        width = self.dataset.train_x.shape[1]
+        try:
+            x = np.asarray(rows, np.float32)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Give rows of {width} numbers each.") from error
         if x.ndim != 2 or x.shape[1] != width:
             raise InputError(f"Give rows of {width} numbers each, not an array of shape {x.shape}.")
         return x

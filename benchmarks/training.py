@@ -1,0 +1,165 @@
+"""Training speed against scikit-learn and, if it is installed, PyTorch: python benchmarks/training.py [--memory]
+
+Peers run in turn in this process, on one BLAS thread, with the same shapes, solver and batch size and no penalty.
+Each figure is the best of the repeats. MNIST comes from MLPVIZ_TEST_DATA, MLPVIZ_DATA or the download cache.
+"""
+
+import argparse
+import os
+import warnings
+from collections.abc import Callable
+from importlib.util import find_spec
+from itertools import pairwise
+from math import inf
+from time import perf_counter
+
+import numpy as np
+import psutil
+from sklearn import neural_network
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from mlpviz.data.digits import load_digit_set, needs_download
+from mlpviz.estimator import MLPClassifier
+from mlpviz.lab.experiment import Experiment, recipe
+from mlpviz.lab.run import Run
+
+RACE = Experiment(activation=("tanh", "sigmoid"), init_scale=(0.02, 1, 20))
+MNIST_TARGET = 0.975
+
+
+def plain_sgd(hidden: tuple[int, ...], batch: int, rate: float, epochs: int, activation: str = "tanh") -> dict:
+    return {
+        "hidden_layer_sizes": hidden,
+        "activation": activation,
+        "solver": "sgd",
+        "momentum": 0,
+        "alpha": 0,
+        "batch_size": batch,
+        "learning_rate_init": rate,
+        "max_iter": epochs,
+        "n_iter_no_change": epochs,  # or scikit-learn may stop early
+        "random_state": 0,
+    }
+
+
+def fit_torch(settings: dict, x: np.ndarray, y: np.ndarray) -> None:
+    import torch
+
+    torch.set_num_threads(1)
+    sizes = (x.shape[1], *settings["hidden_layer_sizes"], int(y.max()) + 1)
+    layers = [part for shape in pairwise(sizes) for part in (torch.nn.Linear(*shape), torch.nn.Tanh())]
+    model = torch.nn.Sequential(*layers[:-1])
+    optimizer = torch.optim.SGD(model.parameters(), settings["learning_rate_init"])
+    inputs, labels = torch.tensor(x), torch.tensor(y)
+    for _ in range(settings["max_iter"]):
+        for rows in torch.randperm(len(x)).split(settings["batch_size"]):
+            optimizer.zero_grad()
+            torch.nn.functional.cross_entropy(model(inputs[rows]), labels[rows]).backward()
+            optimizer.step()
+
+
+def timed(work: Callable[[], object]) -> Callable[[], float]:
+    def seconds() -> float:
+        start = perf_counter()
+        work()
+        return perf_counter() - start
+
+    return seconds
+
+
+def compare(title: str, repeats: int, ours: Callable[[], float], peers: dict[str, Callable[[], float]]) -> None:
+    """Contenders take turns, so that a busy spell on the machine falls on all of them."""
+    mine, *theirs = np.min([[seconds() for seconds in (ours, *peers.values())] for _ in range(repeats)], axis=0)
+    for peer, seconds in zip(peers, theirs, strict=True):
+        print(f"| {title} | {mine:.3f} | {peer} | {seconds:.3f} | {seconds / mine:.1f}x |", flush=True)
+
+
+def one_network(title: str, repeats: int, settings: dict, x: np.ndarray, y: np.ndarray) -> None:
+    peers = {"scikit-learn": timed(lambda: neural_network.MLPClassifier(**settings).fit(x, y))}
+    if find_spec("torch"):
+        fit_torch(settings | {"max_iter": 0}, x, y)  # its imports are not training time
+        peers["PyTorch"] = timed(lambda: fit_torch(settings, x, y))
+    compare(title, repeats, timed(lambda: MLPClassifier(**settings).fit(x, y)), peers)
+
+
+def six_lanes(repeats: int, epochs: int = 200) -> None:
+    data = RACE.dataset()
+
+    def six_fits() -> None:
+        for lane in RACE.lanes:
+            activation = "logistic" if lane.activation == "sigmoid" else lane.activation
+            settings = plain_sgd(lane.hidden, lane.batch_size, lane.lr, epochs, activation)
+            neural_network.MLPClassifier(**settings).fit(data.train_x, data.train_y)
+
+    def training_alone() -> float:
+        run = Run(RACE)
+        run.seek(epochs)
+        return run.seconds
+
+    peers = {"six scikit-learn fits": timed(six_fits)}
+    compare(f"Six lanes, {epochs} epochs, training alone", repeats, training_alone, peers)
+    compare("The same with every curve and checkpoint", repeats, timed(lambda: Run(RACE).seek(epochs)), peers)
+
+
+def mnist_to_target(repeats: int) -> None:
+    """Both are tested on all 10,000 test digits after each epoch, and only their training is timed."""
+    data = load_digit_set("mnist")
+
+    def ours() -> float:
+        run = Run(recipe("mnist"))
+        for epoch in range(1, 31):
+            run.seek(epoch)
+            if run.score(run.feed.test(epoch)).accuracy[0] >= MNIST_TARGET:
+                return run.seconds
+        return inf
+
+    def theirs() -> float:
+        model, seconds = neural_network.MLPClassifier(random_state=np.random.RandomState(0)), 0.0
+        for _ in range(30):
+            seconds += timed(lambda: model.partial_fit(data.train_x, data.train_y, classes=range(10)))()
+            if model.score(data.test_x, data.test_y) >= MNIST_TARGET:
+                return seconds
+        return inf
+
+    compare(f"MNIST to {MNIST_TARGET:.1%}, each one's defaults", repeats, ours, {"scikit-learn": theirs})
+
+
+def memory() -> None:
+    process = psutil.Process()
+    before, run = process.memory_info().rss, Run(RACE)
+    print("| Epoch | Added memory, MB | Checkpoints | Measurements | Epochs a second |\n|---|---|---|---|---|")
+    for epoch in (1000, 3000, 10_000, 30_000, 100_000):
+        start, began = run.epoch, perf_counter()
+        run.seek(epoch)
+        speed, added = (epoch - start) / (perf_counter() - began), (process.memory_info().rss - before) / 1e6
+        print(f"| {epoch:,} | {added:.1f} | {len(run.checkpoints.spaced)} | {len(run.history)} | {speed:.0f} |")
+
+
+def speed(repeats: int) -> None:
+    print("| Case | mlpviz, s | Peer | Peer, s | Speed-up |\n|---|---|---|---|---|")
+    spiral = RACE.dataset()
+    settings = plain_sgd((16, 16), 10, 0.1, 200)
+    one_network("2-16-16-3, batch 10, 200 epochs", repeats, settings, spiral.train_x, spiral.train_y)
+    six_lanes(repeats)
+    digits = load_digit_set("mnist-5k")
+    settings = plain_sgd((500,), 20, 0.01, 5)
+    one_network("784-500-10, batch 20, 5 epochs of 4,000", repeats, settings, digits.train_x, digits.train_y)
+    if needs_download("mnist"):
+        print("Full MNIST is not on this machine, so its comparison was skipped.")
+    else:
+        mnist_to_target(repeats)
+    if not find_spec("torch"):
+        print("PyTorch is not installed, so it was skipped.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memory", action="store_true", help="run the default race for 100,000 epochs instead")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    if "MLPVIZ_TEST_DATA" in os.environ:
+        os.environ.setdefault("MLPVIZ_DATA", os.environ["MLPVIZ_TEST_DATA"])
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    with threadpool_limits(1):
+        memory() if arguments.memory else speed(arguments.repeats)
