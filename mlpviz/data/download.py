@@ -43,9 +43,9 @@ def download(url: str, md5: str, folder: Path, progress: Progress | None = None)
     downloader = pooch.HTTPDownloader(progressbar=_Bar(progress) if progress else False, chunk_size=65536, timeout=15)
     try:
         pooch.retrieve(url, f"md5:{md5}", fname=name, path=folder, downloader=downloader)
-    except PermissionError as error:
-        raise InputError(f"Could not save {name}: the cache folder is not writable.") from error
     except OSError as error:
+        if error.errno or isinstance(error, PermissionError):  # the errors of requests carry no number
+            raise InputError(f"Could not save {name}: the cache folder is full or not writable.") from error
         raise InputError(f"Could not download {name}: there is no network, or its host did not answer.") from error
     except ValueError as error:
         raise InputError(f"The download of {name} has the wrong checksum, so it was discarded.") from error

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+from mlpviz.core.activations import ACTIVATIONS, TANH
+from mlpviz.core.initializers import initialize
+from mlpviz.core.losses import CROSS_ENTROPY, SQUARED_ERROR
+from mlpviz.core.network import Network, with_ones
+from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
+from mlpviz.core.trainer import Trainer, batch_order
+
+X = np.random.default_rng(0).normal(size=(12, 4))
+ROWS, LABELS = with_ones(X, np.float64), np.arange(12) % 3
+TARGETS = np.eye(3)[LABELS]
+THEIR_SOLVERS = {
+    "sgd": {"solver": "sgd", "momentum": 0},
+    "momentum": {"solver": "sgd", "momentum": 0.8, "nesterovs_momentum": False},
+    "nesterov": {"solver": "sgd", "momentum": 0.8},
+    "adam": {"solver": "adam"},
+}
+
+
+def started(activation=TANH, loss=CROSS_ENTROPY):
+    network = Network((4, 5, 4, 3), [activation], loss, np.float64)
+    initialize(network, 0, [0.8] * 3, seed=0)
+    for biases in network.biases:
+        biases += 0.1
+    return network
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize(("ours", "theirs"), [("tanh", "tanh"), ("sigmoid", "logistic"), ("relu", "relu")])
+@pytest.mark.parametrize("loss", [CROSS_ENTROPY, SQUARED_ERROR], ids=lambda loss: loss.name)
+def test_twenty_steps_give_the_same_weights_as_scikit_learn(optimizer, ours, theirs, loss):
+    network, l2 = started(ACTIVATIONS[ours], loss), 0.01
+    model, y = (MLPClassifier, LABELS) if loss is CROSS_ENTROPY else (MLPRegressor, TARGETS)
+    settings = {"activation": theirs, "alpha": 2 * l2 * 6, "batch_size": 6, "learning_rate_init": 0.05}
+    peer = model(hidden_layer_sizes=(5, 4), shuffle=False, **settings, **THEIR_SOLVERS[optimizer])
+    peer.partial_fit(X, y, **({"classes": [0, 1, 2]} if loss is CROSS_ENTROPY else {}))
+    peer.coefs_ = [weights[0].copy() for weights in network.weights]
+    peer.intercepts_ = [biases[0].copy() for biases in network.biases]
+    del peer._optimizer  # it holds the first fit's momentum
+    trainer = Trainer(network, OPTIMIZERS[optimizer], momentum=0.8, l2=l2)
+    for _ in range(10):
+        peer.partial_fit(X, y)
+        trainer.step(ROWS[:6], TARGETS[:6], 0.05)
+        trainer.step(ROWS[6:], TARGETS[6:], 0.05)
+    for mine, expected in zip(network.weights + network.biases, peer.coefs_ + peer.intercepts_, strict=True):
+        np.testing.assert_allclose(mine[0], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize(("l1", "l2"), [(0.3, 0), (0, 0.2), (0.3, 0.2)])
+def test_penalties_pull_on_weights_and_not_on_biases(l1, l2):
+    start, free, penalised = started(), started(), started()
+    Trainer(free, OPTIMIZERS["sgd"]).step(ROWS, TARGETS, 0.1)
+    Trainer(penalised, OPTIMIZERS["sgd"], l1=l1, l2=l2).step(ROWS, TARGETS, 0.1)
+    for layer, w in enumerate(start.weights):
+        np.testing.assert_allclose(free.weights[layer] - penalised.weights[layer], 0.1 * (l1 * np.sign(w) + 2 * l2 * w))
+        np.testing.assert_array_equal(free.biases[layer], penalised.biases[layer])
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS.values(), ids=OPTIMIZERS)
+def test_a_snapshot_is_all_that_training_needs_to_go_on(optimizer):
+    first, second = Trainer(started(), optimizer), Trainer(started(), optimizer)
+    for _ in range(3):
+        first.step(ROWS, TARGETS, 0.1)
+    second.restore(first.snapshot(), first.updates)
+    for trainer in (first, second):
+        trainer.step(ROWS, TARGETS, 0.1)
+    np.testing.assert_array_equal(first.snapshot(), second.snapshot())
+
+
+def test_each_seed_and_epoch_has_its_own_order_of_all_rows():
+    orders = [tuple(batch_order(seed, epoch, 50)) for seed, epoch in ((0, 0), (0, 1), (1, 0), (0, 0))]
+    assert len(set(orders)) == 3
+    assert all(sorted(order) == list(range(50)) for order in orders)
+
+
+def test_decays_start_at_the_full_rate_and_never_reach_zero():
+    shares = {name: [decay(progress) for progress in (0, 0.5, 3)] for name, decay in DECAYS.items()}
+    assert shares == {"constant": [1, 1, 1], "linear": [1, 0.5, 0.01], "inverse": [1, 2 / 3, 0.25]}

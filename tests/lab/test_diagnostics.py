@@ -1,0 +1,42 @@
+import pytest
+
+from mlpviz.lab.diagnostics import STATUS_HELP, standings, verdict
+from mlpviz.lab.experiment import Experiment
+from mlpviz.lab.results import train
+from mlpviz.lab.run import Run
+
+NOISY = {"points": 60, "noise": 0.3, "test_share": 0.5, "optimizer": "adam", "lr": 0.01}
+CASES = {
+    "learning": ("spiral", {"epochs": 3}, "the target is 95%"),
+    "converged": ("blobs", {"epochs": 15}, "reached 95% at epoch"),
+    "stalled": ("spiral", {"activation": "sigmoid", "init_scale": 0.02, "epochs": 40}, "almost linear"),
+    "saturated": ("spiral", {"init_scale": 20, "epochs": 5}, "of a layer saturated"),
+    "overfitting": ("moons", NOISY | {"activation": "relu", "epochs": 150}, "test loss rises"),
+    "diverged": ("hills", {"activation": "linear", "lr": 10, "epochs": 3}, "Every lane has diverged"),
+}
+
+
+@pytest.mark.parametrize("status", STATUS_HELP)
+def test_each_status_is_given_to_a_run_that_earns_it(status):
+    data, settings, words = CASES[status]
+    run = train(data, **settings)
+    assert [lane.status for lane in standings(run)] == [status]
+    assert words in verdict(run, standings(run))
+
+
+def test_the_verdict_names_the_first_lane_to_reach_the_target_and_forgets_it_on_rewinding():
+    run = train("circles", hidden="0/16,16", epochs=60)
+    flat, deep = standings(run)
+    accuracy = run.history["test_accuracy"][:, 1]
+    assert flat.reached is None and accuracy[int(deep.reached)] >= 0.95 > accuracy[: int(deep.reached)].max()
+    assert verdict(run, [flat, deep]).startswith(f"hidden 16-16 wins: it reached 95% at epoch {deep.reached:g}.")
+    assert "straight boundaries" in verdict(run, [flat, deep])
+    run.seek(deep.reached - 1)
+    assert "wins" not in verdict(run, standings(run))
+
+
+@pytest.mark.parametrize(("data", "epoch", "words"), [("spiral", 0, "Step 0"), ("blank", 20, "no points yet")])
+def test_before_any_learning_the_verdict_says_so(data, epoch, words):
+    run = Run(Experiment(data))
+    run.seek(epoch)
+    assert words in verdict(run, standings(run))
