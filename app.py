@@ -1,0 +1,5 @@
+"""streamlit run app.py"""
+
+from mlpviz.ui.app import main
+
+main()

@@ -1,0 +1,85 @@
+"""The real server and a real browser, for benchmarks and browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+
+ROOT = Path(__file__).parents[1]
+STAGE = '[data-testid="stage"]'
+
+
+class NoBrowser(Exception):
+    pass
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """The app, on loopback."""
+
+    def __init__(self, *options, command=(sys.executable, "-m", "mlpviz"), path="", cwd=ROOT, env=None):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}/{path}"
+        self.command, self.cwd = [*command, "--port", str(self.port), *options], cwd
+        self.env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | (env or {})
+
+    def __enter__(self):
+        self.process = psutil.Popen(self.command, cwd=self.cwd, env=self.env, stdout=subprocess.DEVNULL)
+        deadline = time.monotonic() + 90
+        while time.monotonic() < deadline and self.process.poll() is None:
+            try:
+                build_opener(ProxyHandler({})).open(f"{self.url}_stcore/health", timeout=2).close()
+                return self
+            except OSError:
+                time.sleep(0.05)
+        self.__exit__()
+        raise RuntimeError("The server did not start.")
+
+    def __exit__(self, *details):
+        if self.process.poll() is None:
+            self.process.kill()
+        self.process.wait()
+
+    def cpu_seconds(self):
+        return sum(self.process.cpu_times()[:2])
+
+    def rss_mb(self):
+        return self.process.memory_info().rss / 1e6
+
+
+@contextmanager
+def chromium():
+    """MLPVIZ_BROWSER, or Chromium or Chrome on the PATH, or the one that Playwright installed."""
+    from playwright.sync_api import Error, sync_playwright
+
+    names = (os.environ.get("MLPVIZ_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        except Error as error:
+            raise NoBrowser("No Chromium found: install it, or run `playwright install chromium`.") from error
+        yield browser
+        browser.close()
+
+
+def stage_value(page, name):
+    return float(page.get_attribute(STAGE, f"data-{name}"))
+
+
+def wait_for_stage(page, condition):
+    """`condition` is JavaScript on `stage`, the stage's data attributes."""
+    page.wait_for_function(
+        f"() => {{ const stage = document.querySelector('{STAGE}')?.dataset; return stage && ({condition}) }}"
+    )

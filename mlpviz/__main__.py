@@ -1,0 +1,3 @@
+from mlpviz.cli import main
+
+main()

@@ -1,0 +1,109 @@
+"""A viewer's own files: a table to race on, or a saved run to open."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from mlpviz.lab import budget
+from mlpviz.lab.experiment import Experiment, recipe
+from mlpviz.lab.presets import with_preset
+from mlpviz.lab.settings import SETTINGS, TABLE
+from mlpviz.ui import state
+from mlpviz.ui.data_controls import TEST_SHARES
+from mlpviz.ui.heavy import heavy_work
+from mlpviz.ui.text import plain
+from mlpviz.ui.widgets import bound, with_value
+
+if TYPE_CHECKING:
+    from mlpviz.data.tables import Table
+
+SAVED_RUN = ".mlpviz"
+
+
+def uploader(label: str) -> None:
+    """The file is taken in and the widget emptied, so that the same file can be brought again."""
+    count = st.session_state.setdefault("uploads", 0)
+    file = st.file_uploader(
+        label,
+        key=f"own_file_{count}",
+        help="A table (CSV, TSV, text or xlsx, up to 50 MB) or a saved run (.mlpviz). It stays in memory, for you alone.",
+    )
+    if file:
+        with heavy_work("Reading the file"):
+            opened = state.attempt(_open, file)
+        st.session_state["uploads"] = count + 1
+        if opened:
+            state.show_race()
+        st.rerun()
+
+
+def _open(file: UploadedFile) -> None:
+    if file.name.lower().endswith(SAVED_RUN):
+        from mlpviz.lab.saved import load
+
+        state.adopt(load(file.getvalue(), budget.PAGE))
+        st.session_state.pop("table", None)
+        return
+    from mlpviz.data.tables import choose, read_table, to_dataset  # a second of imports that most visits do without
+
+    table = read_table(file.getvalue(), file.name)
+    experiment = with_preset(recipe(TABLE, to_dataset(table, choose(table))), "init")
+    state.start(experiment.updated({"init_scale": "1", "activation": "tanh,sigmoid", "hidden": "0/16,16"}))
+    st.session_state["table"] = table
+
+
+def _rebuild(**changes: Any) -> None:
+    from mlpviz.data.tables import choose, to_dataset
+
+    experiment, table = state.current_experiment(), st.session_state["table"]
+    assert experiment.table
+    wanted = experiment.table.preprocessing | changes
+    with heavy_work("Preparing the table"):
+        choice = choose(table, wanted["target"], wanted["task"], wanted["features"])
+        dataset = to_dataset(table, choice, wanted["test_share"], wanted["seed"])
+    loss = Experiment.loss if experiment.regression else experiment.loss
+    state.start(replace(experiment, table=dataset, loss=loss, features=(), edits=(), lr_changes=()))
+
+
+def table_settings(experiment: Experiment) -> None:
+    """A run opened from a file has the table's inputs but not its cells, so there is nothing to choose again."""
+    table: Table | None = st.session_state.get("table")
+    if not (table and experiment.table):
+        return
+    fitted, columns = experiment.table.preprocessing, list(table.columns)
+    target, task, features = fitted["target"], fitted["task"], list(fitted["features"])
+    st.selectbox(
+        "Column to predict",
+        columns,
+        columns.index(target),
+        **bound("table_target", target, lambda new: _rebuild(target=new, task=None, features=None)),
+    )
+    st.segmented_control(
+        "Task",
+        ["classes", "regression"],
+        default=task,
+        required=True,
+        format_func=str.capitalize,
+        help="Classes are kinds to tell apart. Regression predicts a number.",
+        **bound("table_task", task, lambda new: _rebuild(task=new)),
+    )
+    with st.expander("Columns to learn from"):
+        others = [column for column in columns if column != target]
+        st.multiselect(
+            "Columns", others, features, **bound("table_features", features, lambda new: _rebuild(features=new))
+        )
+        share, about = fitted["test_share"], SETTINGS["test_share"]
+        shared = bound("table_share", share, lambda new: _rebuild(test_share=new))
+        st.select_slider(about.label, with_value(TEST_SHARES, share), share, help=about.help, **shared)
+
+
+def table_report(experiment: Experiment) -> None:
+    if not experiment.table:
+        return
+    with st.container(border=True):
+        st.markdown(f"**{plain(experiment.table.name)}**, {experiment.table.rows:,} rows")
+        st.markdown("\n".join(f"- {plain(note)}" for note in experiment.table.notes))
+        if table := st.session_state.get("table"):
+            st.dataframe(table.preview(8).iloc[:, :60], hide_index=True)

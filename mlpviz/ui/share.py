@@ -1,0 +1,92 @@
+"""Links, files and exports of the race on screen."""
+
+from html import escape
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from mlpviz.errors import InputError
+from mlpviz.lab.run import Run
+from mlpviz.lab.saved import to_bytes
+from mlpviz.ui import state
+from mlpviz.ui.heavy import heavy_work
+from mlpviz.ui.text import plain
+from mlpviz.views.exports import EXPORTS, copy_at
+from mlpviz.views.recipes import command_line, script
+
+FILMS = {"gif": ("animated GIF", "image/gif"), "html": ("offline replay", "text/html")}
+
+
+@st.dialog("Save and share", width="medium")
+def dialog(run: Run) -> None:
+    epoch = state.playhead(run.experiment).shown
+    st.caption(f"Everything here is of the race as it stands on screen, at epoch {epoch:,.6g}.")
+    link, slides, homework = st.tabs(["Link and file", "For slides", "For homework"])
+    with link:
+        _links(run)
+        st.download_button(
+            "Save this run",
+            lambda: to_bytes(copy_at(run, epoch)),
+            "race.mlpviz",
+            icon=":material/save:",
+            on_click="ignore",
+            help="One file with the data, the weights and the history. Open it from the sidebar to go on or rewind.",
+        )
+    with slides:
+        st.write(
+            "The race from step 0 to here, as a picture that moves or as one web page that plays without a network."
+        )
+        for kind in FILMS:
+            _film(run, epoch, kind)
+    with homework:
+        _homework(run, epoch)
+
+
+def _links(run: Run) -> None:
+    relative = state.race_link(run.experiment)
+    if relative is None:
+        st.info("A link cannot carry your own table, or this many painted points. Save the run and send that file.")
+        return
+    link = urljoin(st.context.url or "", relative)
+    st.write("Anyone who can reach this server gets the same race from this link.")
+    st.code(link, language=None)
+    st.write("To put it in a course page, without the settings:")
+    frame = f'<iframe src="{escape(link)}&amp;embed=true" title="A race of neural networks" width="100%" height="760"></iframe>'
+    st.code(frame, language="html")
+
+
+def _film(run: Run, epoch: float, kind: str) -> None:
+    label, mime = FILMS[kind]
+    made = st.session_state.setdefault("films", {})
+    wanted = (run.experiment.key, epoch, state.playhead(run.experiment).request.dark)
+    place = st.empty()
+    if made.get(kind, (None,))[0] != wanted:
+        if not place.button(f"Make the {label}", icon=":material/movie:"):
+            return
+        try:
+            with heavy_work(f"Making the {label}"):
+                made[kind] = wanted, EXPORTS[kind](run, epoch, place.progress)
+        except InputError as error:
+            place.error(plain(error))
+            return
+    content = made[kind][1]
+    text = f"Download the {label} ({len(content) / 1e6:.1f} MB)"
+    place.download_button(
+        text, content, f"race.{kind}", mime, type="primary", icon=":material/download:", on_click="ignore"
+    )
+
+
+def _homework(run: Run, epoch: float) -> None:
+    program = script(run.experiment, epoch)
+    with st.container(horizontal=True):
+        metrics = lambda: EXPORTS["csv"](run, epoch, lambda share: None)  # noqa: E731
+        st.download_button(
+            "Metrics as CSV", metrics, "metrics.csv", "text/csv", icon=":material/table:", on_click="ignore"
+        )
+        st.download_button(
+            "Python script", program, "race.py", "text/x-python", icon=":material/code:", on_click="ignore"
+        )
+    beside = " Run them in the folder that holds your table." if run.experiment.table else ""
+    st.write(f"The command and the script each give the numbers on screen.{beside}")
+    st.code(command_line(run.experiment, epoch), language="bash", wrap_lines=True)
+    st.code(program, language="python", height=220)

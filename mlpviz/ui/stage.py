@@ -1,0 +1,89 @@
+"""The stage: a component in a fragment, which the browser reruns whenever it wants more frames."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from mlpviz.errors import InputError
+from mlpviz.lab.run import Run
+from mlpviz.lab.turns import TURNS
+from mlpviz.ui import state
+from mlpviz.ui.actions import perform
+from mlpviz.ui.components import component, message
+from mlpviz.ui.text import plain
+from mlpviz.views import wire
+from mlpviz.views.board import Board, View
+from mlpviz.views.playback import Batch, default_speed, scene, scene_id
+from mlpviz.views.requests import Request, parse
+
+Below = Callable[[Run, View, bool], object]  # (the run at the moment on screen, view, playing)
+
+
+@dataclass
+class Exchange:
+    """The last request that one stage made, and the reply. Every full run of the page has to send a reply again."""
+
+    asked: object = None
+    reply: bytes = b""
+    serial: int = 0
+    acknowledged: dict[str, int] = field(default_factory=dict)  # the last action done, for the current client
+
+
+def play(run: Run, board: Board, key: str = "stage", below: Below | None = None, editable: bool | None = None) -> None:
+    """`editable` offers what changes or shares the experiment; by default, when this is the viewer's own race."""
+    editable = state.is_own(run) if editable is None else editable
+    _stage(component("stage"), run, board, key, below, editable and not st.context.is_embedded)
+
+
+@st.fragment
+def _stage(mount: Callable[..., Any], run: Run, board: Board, key: str, below: Below | None, editable: bool) -> None:
+    exchange: Exchange = st.session_state.setdefault(f"{key}_exchange", Exchange())
+    refusal = None
+    try:
+        request = parse(Request, message(key, "request"))
+    except InputError as error:
+        request, refusal = None, str(error)
+    if request:
+        if editable and request.origin == run.experiment.origin:
+            _act(request, exchange)
+        # A stage that has yet to ask for anything is new on its page, and starts where the viewer left off.
+        asked = (request.id, scene_id(run, board)) if request.id else object()
+        if asked != exchange.asked:
+            exchange.serial += 1
+            exchange.reply, exchange.asked = _reply(run, board, request, exchange, editable), asked
+    mount(key=key, data=exchange.reply, on_request_change=lambda: None)
+    if refusal:
+        st.error(plain(refusal))
+    if below:
+        head = state.playhead(run.experiment)
+        lane = min(head.request.lane, len(run.experiment.lanes) - 1)
+        with run.lock:
+            # The batch has just been here or a little further on, so this is a short replay at most.
+            run.seek(min(head.shown, run.recorder.history.epochs[-1] + 1))
+            below(run, View(lane, dark=head.request.dark, options=head.request.options), head.playing)
+
+
+def _act(request: Request, exchange: Exchange) -> None:
+    fresh = [action for action in request.actions if action.number > exchange.acknowledged.get(request.client, 0)]
+    if fresh:
+        exchange.acknowledged = {request.client: max(action.number for action in fresh)}
+        state.playhead(state.current_experiment()).follow(request)
+        perform(fresh)
+        st.rerun()
+
+
+def _reply(run: Run, board: Board, request: Request, exchange: Exchange, editable: bool) -> bytes:
+    head = state.playhead(run.experiment)
+    header: dict[str, Any] = {"serial": exchange.serial, "answers": request.id}
+    header["acknowledged"] = exchange.acknowledged.get(request.client, 0)
+    if request.origin != run.experiment.origin:
+        request = head.resume(request, default_speed(run), state.opening_lane(run.experiment))
+        header["resume"] = request.model_dump(include={"epoch", "playing", "speed", "lane", "head", "options"})
+    if request.scene != scene_id(run, board):
+        with TURNS.take(urgent=True), run.lock:
+            header["scene"] = scene(run, board) | {"editable": editable}
+    batch = Batch(run, board, request).make()
+    head.follow(request, batch.epoch)
+    return b"".join([wire.part(header | batch.header), *batch.frames])

@@ -1,0 +1,155 @@
+"""What a viewer's session holds: a race on the plane, a race on digits, and where they are in each."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from mlpviz.data.digits import DIGIT_SETS, needs_download
+from mlpviz.errors import InputError
+from mlpviz.lab import budget
+from mlpviz.lab.experiment import Experiment
+from mlpviz.lab.presets import opening_race
+from mlpviz.lab.run import Run
+from mlpviz.ui.playhead import Playhead
+from mlpviz.views.digit_race import Handwriting
+from mlpviz.views.recipes import query
+
+PLANE, DIGITS = "race", "digits"  # the two kinds of race, named as their pages are
+OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k"}
+KEPT_RUNS = 3  # besides the viewer's own two
+
+# A run is a pure function of its experiment, so viewers with equal experiments share one for as long as any holds it.
+_runs: WeakValueDictionary[str, Run] = WeakValueDictionary()
+_runs_lock = threading.Lock()
+
+
+@dataclass
+class Viewer:
+    kind: str = PLANE  # of the race last looked at
+    runs: dict[str, Run] = field(default_factory=dict)  # by kind
+    borrowed: dict[str, Run] = field(default_factory=dict)  # lessons' runs
+    playheads: dict[str, Playhead] = field(default_factory=dict)  # by the experiment's origin
+    handwriting: Handwriting = field(default_factory=Handwriting)
+    problems: list[str] = field(default_factory=list)  # why the last change, or part of a link, was refused
+    awaiting_download: Experiment | None = None
+    link: dict[str, str] = field(default_factory=dict)  # as last written to the address bar
+    changed: bool = False  # since then
+    sharing: bool = False
+    pages: dict[str, Any] = field(default_factory=dict)
+
+
+def viewer() -> Viewer:
+    if "viewer" not in st.session_state:
+        st.session_state["viewer"] = Viewer()
+    found: Viewer = st.session_state["viewer"]
+    return found
+
+
+def kind_of(experiment: Experiment) -> str:
+    return DIGITS if experiment.data in DIGIT_SETS else PLANE
+
+
+def _run_for(experiment: Experiment, earlier: Run | None = None) -> Run:
+    if run := _runs.get(experiment.key):
+        return run
+    run = Run(experiment, budget.PAGE)
+    if earlier:
+        run.inherit(earlier)
+    with _runs_lock:
+        return _runs.setdefault(experiment.key, run)
+
+
+def shared_run(experiment: Experiment) -> Run:
+    """A run that is not the viewer's own race, such as a lesson's."""
+    borrowed = viewer().borrowed
+    borrowed[experiment.key] = run = borrowed.pop(experiment.key, None) or _run_for(experiment)
+    _trim(borrowed, KEPT_RUNS)
+    return run
+
+
+def _trim(recent: dict[str, Any], most: int) -> None:
+    for key in list(recent)[:-most]:
+        recent.pop(key, None)
+
+
+def current_run() -> Run:
+    me = viewer()
+    if me.kind not in me.runs:
+        me.runs[me.kind] = _run_for(opening_race(OPENING_DATA[me.kind]))
+    return me.runs[me.kind]
+
+
+def current_experiment() -> Experiment:
+    return current_run().experiment
+
+
+def is_own(run: Run) -> bool:
+    return run is viewer().runs.get(viewer().kind)
+
+
+def start(experiment: Experiment) -> None:
+    """Make this the viewer's race. On InputError the race they had is left as it was."""
+    me = viewer()
+    me.awaiting_download = experiment if needs_download(experiment.data) else None
+    me.kind, me.changed = kind_of(experiment), True
+    if not me.awaiting_download:
+        _install(_run_for(experiment, me.runs.get(me.kind)))
+
+
+def adopt(run: Run) -> None:
+    """Show a run from a file, paused where it was saved. It is never shared: its past is only the file's word."""
+    me = viewer()
+    me.kind, me.changed = kind_of(run.experiment), True
+    _install(run)
+    me.playheads[run.experiment.origin] = Playhead(shown=run.epoch, sent=run.epoch, playing=False)
+
+
+def _install(run: Run) -> None:
+    me = viewer()
+    earlier = me.runs.get(me.kind)
+    if earlier is None or earlier.experiment.origin != run.experiment.origin:
+        me.playheads.pop(run.experiment.origin, None)
+    me.runs[me.kind] = run
+
+
+def attempt(change: Any, *arguments: Any) -> bool:
+    """Call something that may refuse, and keep its message for the page to show."""
+    me = viewer()
+    me.problems, me.changed = [], True
+    try:
+        change(*arguments)
+    except InputError as error:
+        me.problems = [str(error)]
+    return not me.problems
+
+
+def playhead(experiment: Experiment) -> Playhead:
+    playheads = viewer().playheads
+    playheads[experiment.origin] = head = playheads.pop(experiment.origin, None) or Playhead()
+    _trim(playheads, 12)
+    return head
+
+
+def opening_lane(experiment: Experiment) -> int:
+    """The first lane at the rule's own range, which is the one that the others are measured against."""
+    return next((number for number, lane in enumerate(experiment.lanes) if lane.init_scale == 1), 0)
+
+
+def race_link(experiment: Experiment) -> str | None:
+    """Relative to the app's root."""
+    text = query(experiment)
+    return text and (f"digits?view=race&{text}" if kind_of(experiment) == DIGITS else f"./?{text}")
+
+
+def open_race(experiment: Experiment) -> None:
+    """Go to the page that races this experiment."""
+    attempt(start, experiment)
+    show_race()
+
+
+def show_race() -> None:
+    me = viewer()
+    st.switch_page(me.pages[me.kind], query_params={"view": "race"} if me.kind == DIGITS else None)

@@ -1,0 +1,192 @@
+// Draws a network as columns of units joined by edges, and says what is under the pointer.
+// A weight is { layer, source, unit } and a unit is { column, unit }. All count from 0; column 0 holds the inputs,
+// and the source after a layer's last input is its bias.
+
+const HEAD = 40;
+const FOOT = 44;
+const SHADES = 8; // edges of one shade and sign share a path, which keeps thousands of them cheap
+const REACH = 5; // how near, in pixels, the pointer has to be to an edge
+
+export const columnTitle = (column, sizes) =>
+  column === 0 ? "Inputs" : column === sizes.length - 1 ? "Outputs" : `Hidden ${column}`;
+
+export function unitName(scene, sizes, { column, unit }) {
+  if (column === 0) return scene.inputs[unit] ?? `pixel ${unit + 1}`;
+  if (column < sizes.length - 1) return `unit ${unit + 1}`;
+  return scene.regression ? "the output" : `output ${scene.outputs[unit]}`;
+}
+
+export function sourceName(scene, sizes, { layer, source }) {
+  return source === sizes[layer] ? "bias" : unitName(scene, sizes, { column: layer, unit: source });
+}
+
+// Where a weight lies in a frame's (sources + 1, units) array for its layer, or -1 if it is not drawn.
+export function entry(columns, sizes, { layer, source, unit }) {
+  const [from, to] = [columns[layer], columns[layer + 1]];
+  const row = source === sizes[layer] ? from.count : source - from.first;
+  const place = unit - to.first;
+  const drawn = row >= 0 && (row < from.count || source === sizes[layer]) && place >= 0 && place < to.count;
+  return drawn ? row * to.count + place : -1;
+}
+
+export function largest(arrays, least) {
+  let most = least;
+  for (const values of arrays) for (const value of values) if (Math.abs(value) > most) most = Math.abs(value);
+  return most;
+}
+
+export class Diagram {
+  // `box` is { widest, tallest, square, left, right }: the limits of a unit's size, and the room for labels.
+  constructor(context, { width, height }, ink, sizes, columns, box) {
+    Object.assign(this, { context, height, ink, sizes, columns });
+    const pitch = (count) => Math.min((height - HEAD - FOOT) / Math.max(count, 1), box.tallest * 1.35);
+    const span = width - box.left - box.right;
+    this.boxes = columns.map(({ count }, column) => {
+      const tall = Math.min(box.tallest, pitch(count) - 4);
+      const wide = Math.min(box.square ? tall : box.widest, (0.55 * span) / columns.length);
+      const [w, h] = box.square ? [wide, wide] : [wide, tall];
+      const x = box.left + ((span - w) * column) / (columns.length - 1);
+      const top = HEAD + (height - HEAD - FOOT - pitch(count) * count + pitch(count) - h) / 2;
+      return Array.from({ length: count }, (_, row) => ({ x, y: top + row * pitch(count), w, h }));
+    });
+    this.centres = this.boxes.map(([first]) => (first ? first.x + first.w / 2 : box.left));
+    this.width = width;
+  }
+
+  box({ column, unit }) {
+    return this.boxes[column]?.[unit - this.columns[column].first];
+  }
+
+  eachUnit(visit) {
+    this.boxes.forEach((boxes, column) => {
+      boxes.forEach((box, row) => {
+        visit(box, { column, unit: this.columns[column].first + row }, row);
+      });
+    });
+  }
+
+  text(text, x, y, { align = "center", color = this.ink.text, size = 12, weight = 400, room = Infinity } = {}) {
+    const { context } = this;
+    Object.assign(context, { font: `${weight} ${size}px ${this.ink.font}`, textAlign: align, fillStyle: color });
+    context.textBaseline = "middle";
+    let shown = text.length > 80 ? `${text.slice(0, 79)}…` : text;
+    while (shown.length > 2 && context.measureText(shown).width > room) shown = `${shown.slice(0, -2)}…`;
+    const half = align === "center" ? context.measureText(shown).width / 2 + 2 : 0;
+    context.fillText(shown, Math.min(Math.max(x, half), this.width - half), y);
+  }
+
+  headings(subtitle) {
+    this.columns.forEach(({ first, count }, column) => {
+      const [x, size] = [this.centres[column], this.sizes[column]];
+      this.text(columnTitle(column, this.sizes), x, 10, { weight: 600, size: 13 });
+      this.text(subtitle(column), x, 26, { color: this.ink.muted });
+      if (count && count < size) {
+        this.text(`${first + 1}–${first + count} of ${size}`, x, this.height - FOOT + 10, { color: this.ink.muted });
+      }
+    });
+  }
+
+  // Sizes are relative to `scale`. `strength(weight)` fades edges that are beside the point.
+  edges(layers, scale, strength) {
+    const { context, ink } = this;
+    const paths = Array.from({ length: 2 * SHADES }, () => [new Path2D(), new Path2D()]);
+    this.eachEdge((weight, from, to, index) => {
+      const value = layers[weight.layer][index];
+      if (!value) return;
+      const shade = Math.min(SHADES - 1, Math.floor((SHADES * Math.abs(value)) / scale));
+      const path = paths[2 * shade + (value < 0)][strength(weight) ? 1 : 0];
+      path.moveTo(from.x, from.y);
+      path.lineTo(to.x, to.y);
+    });
+    for (const strong of [0, 1]) {
+      paths.forEach((pair, index) => {
+        const size = (index >> 1) / (SHADES - 1);
+        context.globalAlpha = strong ? 0.22 + 0.7 * size : 0.07 + 0.08 * size;
+        context.lineWidth = 0.6 + 3.4 * size;
+        context.strokeStyle = index % 2 ? ink.negative : ink.positive;
+        context.setLineDash(index % 2 ? [6, 3] : []);
+        context.stroke(pair[strong]);
+      });
+    }
+    context.globalAlpha = 1;
+    context.setLineDash([]);
+  }
+
+  // A disc on each unit's corner, drawn last so that it lies on top.
+  biases(layers, scale) {
+    const { context, ink } = this;
+    this.eachUnit((box, { column, unit }) => {
+      if (!column) return;
+      const weight = { layer: column - 1, source: this.sizes[column - 1], unit };
+      const value = layers[column - 1][entry(this.columns, this.sizes, weight)];
+      const { x, y } = biasSpot(box);
+      const radius = 3.5 + 3.5 * Math.sqrt(Math.min(1, Math.abs(value) / scale) || 0);
+      context.beginPath();
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+      context.fillStyle = value ? (value < 0 ? ink.negative : ink.positive) : ink.paper;
+      context.fill();
+      Object.assign(context, { lineWidth: 1, strokeStyle: value ? ink.paper : ink.muted });
+      context.stroke();
+      context.fillStyle = ink.paper;
+      context.fillRect(x - radius * 0.6, y - 0.7, radius * 1.2, 1.4);
+      if (value > 0) context.fillRect(x - 0.7, y - radius * 0.6, 1.4, radius * 1.2);
+    });
+  }
+
+  outline(box, chosen) {
+    Object.assign(this.context, { lineWidth: chosen ? 2.5 : 1, strokeStyle: chosen ? this.ink.text : this.ink.line });
+    this.context.strokeRect(box.x, box.y, box.w, box.h);
+  }
+
+  highlight(weight) {
+    const { context } = this;
+    const to = this.box({ column: weight.layer + 1, unit: weight.unit });
+    const from = this.box({ column: weight.layer, unit: weight.source });
+    if (!to) return;
+    context.beginPath();
+    if (weight.source === this.sizes[weight.layer]) {
+      context.arc(biasSpot(to).x, biasSpot(to).y, 9, 0, 2 * Math.PI);
+    } else if (from) {
+      context.moveTo(exit(from).x, exit(from).y);
+      context.lineTo(to.x, to.y + to.h / 2);
+    }
+    Object.assign(context, { lineWidth: 2.5, strokeStyle: this.ink.text });
+    context.stroke();
+  }
+
+  eachEdge(visit) {
+    for (let layer = 0; layer < this.boxes.length - 1; layer++) {
+      const [sources, units] = [this.columns[layer], this.columns[layer + 1]];
+      const entrances = this.boxes[layer + 1].map(({ x, y, h }) => ({ x, y: y + h / 2 }));
+      this.boxes[layer].map(exit).forEach((from, row) => {
+        entrances.forEach((to, place) => {
+          const weight = { layer, source: sources.first + row, unit: units.first + place };
+          visit(weight, from, to, row * units.count + place);
+        });
+      });
+    }
+  }
+
+  // { column, unit } for a unit, with `source` as well for a weight into it.
+  hit(x, y) {
+    let found = null;
+    this.eachUnit((box, place) => {
+      const spot = biasSpot(box);
+      if (place.column && Math.hypot(x - spot.x, y - spot.y) < 7) {
+        found = { ...place, source: this.sizes[place.column - 1] };
+      } else if (x >= box.x && x <= box.x + box.w && y >= box.y && y <= box.y + box.h) found ??= place;
+    });
+    if (found) return found;
+    let nearest = REACH;
+    this.eachEdge(({ layer, source, unit }, from, to) => {
+      if (x < from.x || x > to.x) return;
+      const [dx, dy] = [to.x - from.x, to.y - from.y];
+      const distance = Math.abs(dy * (x - from.x) - dx * (y - from.y)) / Math.hypot(dx, dy);
+      if (distance < nearest) [nearest, found] = [distance, { column: layer + 1, unit, source }];
+    });
+    return found;
+  }
+}
+
+const exit = ({ x, y, w, h }) => ({ x: x + w, y: y + h / 2 });
+const biasSpot = ({ x, y, h }) => ({ x: x - 2, y: y + h - 3 });

@@ -1,0 +1,114 @@
+// The board for pictures: each lane's answers on a sheet of test pictures, and a closer look at the selected lane.
+import { el, percent, setText, surface } from "../dom.js";
+import { confusionPanel } from "./confusion.js";
+import { raceLayout } from "./race.js";
+
+const NO_ANSWER = 255;
+
+/** Pictures arrive stacked in one tall bitmap. This lays them out in rows. */
+function tiled(canvas, column, across, { gap = 0, ink } = {}) {
+  const side = column.width;
+  const count = column.height / side;
+  const step = side + gap;
+  Object.assign(canvas, { width: across * step - gap, height: Math.ceil(count / across) * step - gap });
+  const context = canvas.getContext("2d");
+  for (let index = 0; index < count; index++) {
+    context.drawImage(column, 0, index * side, side, side, (index % across) * step, Math.floor(index / across) * step, side, side);
+  }
+  if (ink) {
+    Object.assign(context, { globalCompositeOperation: "source-in", fillStyle: ink });
+    context.fillRect(0, 0, canvas.width, canvas.height);
+  }
+  return canvas;
+}
+
+export default function mount(root, stage) {
+  let scene;
+  let frame;
+  let inked;
+  const lanes = [];
+  const layout = raceLayout(root, stage, {
+    aspect: 8 / 6,
+    picture(lane) {
+      const [tiles, ink, own] = [el("canvas"), el("canvas"), el("p", { class: "mv-own", hidden: true })];
+      const label = `Test pictures as read by ${scene.lanes[lane].label}; wrong answers are marked`;
+      lanes.splice(lane, Infinity, { tiles, ink, own });
+      return el("div", {}, el("div", { class: "mv-map mv-sheet", role: "img", "aria-label": label }, tiles, ink), own);
+    },
+  });
+  const matrix = confusionPanel(stage);
+  const units = el("canvas", { class: "mv-units", role: "img", "aria-label": "First-layer weights as pictures" });
+  const mistakes = el("div", { class: "mv-mistakes" });
+  const ownPictures = el("canvas", { role: "img", "aria-label": "Your digits" });
+  const ownAnswer = el("b");
+  const own = el("span", { class: "mv-row mv-yours", hidden: true }, "Your writing", ownPictures, "The shipped reader says", ownAnswer);
+  const panel = (title, help, content) => el("section", {}, el("h3", {}, title), el("p", { class: "mv-help" }, help), content);
+  layout.tools.append(own, el("span", { class: "mv-help" }, "Orange tiles are wrong, with the lane's answer in the corner."));
+  layout.extras.append(
+    matrix.element,
+    panel("What the first layer looks for", "A unit's weights: ink on orange raises it, ink on blue lowers it.", units),
+    panel("Worst mistakes", "The test pictures that this lane is most surely wrong about.", mistakes),
+  );
+
+  function paintSheet(lane) {
+    const count = scene.labels.length;
+    const { context, width } = surface(lanes[lane].tiles, () => frame && paintSheet(lane));
+    const cell = width / scene.sheet[0];
+    const { dark, font } = stage.colours;
+    Object.assign(context, { font: `700 ${Math.max(9, 0.36 * cell)}px ${font}`, textAlign: "right", textBaseline: "top" });
+    frame.answers.subarray(lane * count, (lane + 1) * count).forEach((answer, index) => {
+      const [x, y] = [(index % scene.sheet[0]) * cell, Math.floor(index / scene.sheet[0]) * cell];
+      const right = answer === scene.labels[index];
+      context.fillStyle = right ? (dark ? "#12352d" : "#dcefe6") : dark ? "#7a3510" : "#f6bd9b";
+      context.fillRect(x + 0.5, y + 0.5, cell - 1, cell - 1);
+      context.fillStyle = dark ? "#ffd9c2" : "#8a2500";
+      if (!right && answer !== NO_ANSWER) context.fillText(scene.classes[answer].slice(0, 3), x + cell - 2, y + 2);
+    });
+  }
+
+  return {
+    setScene(next) {
+      scene = next;
+      if (!layout.setScene(scene)) return;
+      matrix.setScene(scene);
+      frame = inked = undefined;
+    },
+    setAhead: layout.setAhead,
+    paint(next) {
+      frame = next;
+      const ink = stage.colours.text;
+      lanes.forEach((parts, lane) => {
+        if (inked !== ink) tiled(parts.ink, scene.pictures, scene.sheet[0], { ink });
+        paintSheet(lane);
+        parts.own.hidden = !frame.own;
+        if (!frame.own) return;
+        const count = frame.own.answers.length / lanes.length;
+        const answers = [...frame.own.answers.subarray(lane * count, (lane + 1) * count)];
+        const text = answers.map((answer) => scene.classes[answer] ?? "–").join(scene.classes[0].length > 1 ? ", " : "");
+        setText(parts.own, answers[0] === NO_ANSWER ? "No answer" : `Reads yours as ${text} (${percent(frame.own.confidence[lane])})`);
+      });
+      inked = ink;
+      layout.paint(frame);
+    },
+    setDetails(details) {
+      const ink = stage.colours.text;
+      layout.setDetails(details);
+      matrix.show(details.confusion);
+      tiled(units, details.units, 6, { gap: 1 });
+      own.hidden = !details.own;
+      if (details.own) {
+        tiled(ownPictures, details.own.pictures, details.own.pictures.height / details.own.pictures.width, { ink });
+        setText(ownAnswer, details.own.answer);
+      }
+      const column = details.mistakePictures && tiled(el("canvas"), details.mistakePictures, 1, { ink });
+      const figures = details.mistakes.map(([truth, said], index) => {
+        const side = column.width;
+        const canvas = el("canvas", { width: side, height: side, role: "img", "aria-label": `A ${scene.classes[truth]}` });
+        canvas.getContext("2d").drawImage(column, 0, -index * side);
+        return el("figure", {}, canvas, el("figcaption", {}, `${scene.classes[truth]} read as ${scene.classes[said]}`));
+      });
+      mistakes.replaceChildren(...(figures.length ? figures : ["None to show."]));
+    },
+    close: layout.close,
+  };
+}

@@ -1,0 +1,88 @@
+// The panel beside the network: one unit enlarged, with the exact numbers of the frame on screen.
+
+import { columnTitle, entry, sourceName, unitName } from "./diagram.js";
+import { Sheet, drawPoints, el, figure, percent, setRows } from "./widgets.js";
+
+const HINT = "Point at a unit, an edge or a bias for its exact values. Click to keep it, or use the arrow keys.";
+
+export class Inspector {
+  constructor(root, hover) {
+    this.title = el("h3");
+    this.sheet = new Sheet(root, () => this.last && this.show(...this.last));
+    this.low = el("span");
+    this.high = el("span");
+    this.ramp = el("i", { class: "inside-ramp" });
+    this.scale = el("div", { class: "inside-scale" }, this.low, this.ramp, this.high);
+    this.facts = el("p", { class: "inside-facts" });
+    this.rows = el("tbody");
+    const head = el("tr", {}, ...["From", "Weight", "Gradient"].map((name) => el("th", { scope: "col" }, name)));
+    this.table = el("div", { class: "inside-scroll", tabindex: 0, role: "group", "aria-label": "Incoming weights" });
+    this.table.append(el("table", {}, el("thead", {}, head), this.rows));
+    const picture = el("div", { class: "inside-portrait" }, this.sheet.node, this.scale);
+    this.node = el("aside", { class: "inside-inspector" }, this.title, picture, this.facts, this.table);
+  }
+
+  show(scene, frame, target) {
+    this.last = [scene, frame, target];
+    const { sizes } = scene.lanes[frame.lane];
+    const overview = !target && frame.answer;
+    const place = target ?? { column: sizes.length - 1, unit: frame.columns.at(-1).first };
+    const row = place.unit - frame.columns[place.column].first;
+    const unit = Object.fromEntries(Object.entries(frame.units[place.column]).map(([name, all]) => [name, all[row]]));
+    const name = `${columnTitle(place.column, sizes)}: ${unitName(scene, sizes, place)}`;
+    this.title.textContent = overview ? "What the network says" : name;
+
+    const { context, size, ink } = this.sheet.begin();
+    const { atlas, tile } = frame;
+    if (overview) context.drawImage(frame.answer, 0, 0, size.width, size.height);
+    else context.drawImage(atlas, place.column * tile + 0.5, row * tile + 0.5, tile - 1, tile - 1, 0, 0, size.width, size.height);
+    const pixels = frame.input && place.column === 1;
+    if (frame.tiles === "map" && this.points) drawPoints(context, size, ink, this.points, scene);
+    if (frame.tiles === "profile" && !pixels && scene.outputs.length <= 12) labelStripes(context, size, ink, scene.outputs);
+    this.sheet.describe(`${this.title.textContent}, enlarged`);
+
+    this.scale.style.visibility = overview ? "hidden" : "";
+    this.ramp.style.background = `linear-gradient(to right, ${unit.ramp ?? scene.ramp})`;
+    [this.low.textContent, this.high.textContent] = [figure(unit.low, 3), figure(unit.high, 3)];
+    this.facts.textContent = target ? facts(scene, frame, target, unit) : HINT;
+    this.table.hidden = !target?.column;
+    if (target?.column) this.listWeights(scene, frame, target);
+  }
+
+  listWeights(scene, frame, { column, unit, source: chosen }) {
+    const { sizes } = scene.lanes[frame.lane];
+    const layer = column - 1;
+    const { first, count } = frame.columns[layer];
+    const sources = [sizes[layer], ...Array.from({ length: count }, (_, row) => first + row)];
+    const cells = sources.map((source) => {
+      const index = entry(frame.columns, sizes, { layer, source, unit });
+      const values = [frame.weights[layer][index], frame.gradients[layer][index]];
+      return [sourceName(scene, sizes, { layer, source }), ...values.map((value) => figure(value, 5))];
+    });
+    setRows(this.rows, cells, sources.indexOf(chosen));
+  }
+}
+
+function facts(scene, frame, target, unit) {
+  const { sizes } = scene.lanes[frame.lane];
+  if ("source" in target) {
+    const weight = { ...target, layer: target.column - 1 };
+    const index = entry(frame.columns, sizes, weight);
+    const name = sourceName(scene, sizes, weight);
+    const [value, gradient] = [frame.weights, frame.gradients].map((layers) => figure(layers[weight.layer][index], 5));
+    return `${target.source === sizes[weight.layer] ? "Bias" : `Weight from ${name}`}: ${value}, with gradient ${gradient}.`;
+  }
+  if (!frame.rows) return "There are no training points to measure on yet.";
+  const flat = unit.flat === undefined ? "" : `, on the flat of its curve for ${percent(unit.flat)}`;
+  return `Over ${frame.rows} training samples: mean ${figure(unit.mean, 3)}, spread ${figure(unit.spread, 3)}${flat}.`;
+}
+
+function labelStripes(context, { width, height }, ink, names) {
+  const pitch = width / names.length;
+  context.fillStyle = ink.paper;
+  context.fillRect(0, height - 20, width, 20);
+  Object.assign(context, { font: `12px ${ink.font}`, fillStyle: ink.text, textAlign: "center", textBaseline: "middle" });
+  names.forEach((name, index) => {
+    context.fillText(name.slice(0, Math.floor(pitch / 7)), (index + 0.5) * pitch, height - 9);
+  });
+}

@@ -1,0 +1,148 @@
+// What every race shows: a card for each lane, the curves, the selected lane's weights, and the verdict.
+import { el, percent, setText, short } from "../dom.js";
+import { curves } from "./curves.js";
+import { drawHistograms } from "./histograms.js";
+
+const GAP = 8;
+const CARD_CHROME = { across: 14, down: 100 }; // what a card adds around its picture
+
+/** The grid that gives the largest pictures, keeping to the experiment's rows and columns where it has both. */
+function bestGrid(scene, width, height, aspect) {
+  const count = scene.lanes.length;
+  const fit = (columns) => {
+    const rows = Math.ceil(count / columns);
+    const across = (width - GAP * (columns - 1)) / columns - CARD_CHROME.across;
+    const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down) * aspect;
+    return { columns, rows, size: Math.floor(Math.min(across, Math.max(down, 140))) };
+  };
+  if (scene.columns === count) {
+    const grids = scene.lanes.map((_, index) => fit(count - index)).filter(({ rows }) => rows <= 4 || width < 500);
+    const usable = width < 500 ? [fit(Math.min(count, 2))] : grids;
+    return usable.reduce((best, grid) => (grid.size > 1.05 * best.size ? grid : best));
+  }
+  const [plain, turned] = [fit(scene.columns), { ...fit(count / scene.columns), turned: true }];
+  if (plain.size >= 130) return plain;
+  return turned.size >= 130 ? turned : fit(Math.max(2, Math.floor(width / 170)));
+}
+
+/** `picture(lane)` gives the element that fills a lane's card; `aspect` is its width over its height. */
+export function raceLayout(root, stage, { picture, aspect = 1 }) {
+  const grid = el("div", { class: "mv-lanes" });
+  const tools = el("div", { class: "mv-tools" });
+  const verdict = el("p", { class: "mv-verdict" });
+  const chart = curves(stage);
+  const weightsTitle = el("h3");
+  const weights = el("canvas", { class: "mv-weights", role: "img" });
+  const extras = el("div", { class: "mv-extras" });
+  const main = el("div", { class: "mv-main" }, verdict, grid, tools);
+  const weightsHelp = "Each layer's weights now, over their starting spread in grey. The axis ends at the largest weight.";
+  const side = el("div", { class: "mv-side" }, chart.element, el("section", { title: weightsHelp }, weightsTitle, weights));
+  root.append(el("div", { class: "mv-race" }, main, side), extras);
+  let scene;
+  let cards = [];
+  let frame;
+
+  function arrange() {
+    if (!scene) return;
+    const height = window.innerHeight - (scene.editable ? 250 : 215);
+    const { columns, rows, size, turned } = bestGrid(scene, main.clientWidth, height, aspect);
+    grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${size + CARD_CHROME.across}px);`;
+    grid.style.gridAutoFlow = turned ? "column" : "row";
+    grid.classList.toggle("mv-small", size < 185);
+  }
+  const watcher = new ResizeObserver(() => requestAnimationFrame(arrange));
+  watcher.observe(main);
+  window.addEventListener("resize", arrange);
+
+  function makeCard({ label, colour }, lane) {
+    const select = () => lane !== stage.view.lane && stage.setView({ lane });
+    const limit = scene.limits[lane][0];
+    const card = {
+      button: el("button", { type: "button", class: "mv-name", title: label }, el("i", {}, `${lane + 1}`), el("span", {}, label)),
+      accuracy: el("b", { title: `${scene.regression ? "R²" : "Accuracy"} on ${scene.judged}` }),
+      status: el("span", { class: "mv-status" }),
+      note: el("span", { class: "mv-note" }),
+      strip: el("canvas", { class: "mv-strip", role: "img", "aria-label": `Weight histograms of ${label}, by layer` }),
+    };
+    const ranges = scene.limits[lane].map((each) => `±${short(each)}`).join(", ");
+    card.element = el(
+      "div",
+      { class: "mv-lane", style: `--lane: ${colour}`, onclick: select },
+      el("div", { class: "mv-head" }, card.button, card.accuracy),
+      picture(lane),
+      el("div", { class: "mv-foot" }, card.status, card.note),
+      el("div", { class: "mv-foot", title: `Weights by layer. They started in ${ranges}` }, card.strip, el("small", {}, `from ±${short(limit)}`)),
+    );
+    return card;
+  }
+
+  function paintWeights() {
+    if (!frame) return;
+    const { lane } = stage.view;
+    cards.forEach(({ strip }, each) => drawHistograms(strip, scene, frame.weights, each, stage.colours, paintWeights));
+    drawHistograms(weights, scene, frame.weights, lane, stage.colours, paintWeights, true);
+  }
+
+  let selected;
+  function showSelection() {
+    selected = stage.view.lane;
+    cards.forEach(({ element, button }, lane) => {
+      element.classList.toggle("mv-selected", lane === selected);
+      button.setAttribute("aria-pressed", lane === selected);
+    });
+    const { label } = scene.lanes[selected];
+    setText(weightsTitle, `Weights of ${label}`);
+    weights.setAttribute("aria-label", `Histograms of the weights of ${label}, by layer`);
+    weights.style.height = `${Math.ceil((scene.sizes[selected].length - 1) / 3) * 104}px`;
+  }
+
+  return {
+    tools,
+    side,
+    extras,
+    /** True where the cards were built anew. */
+    setScene(next) {
+      const same = scene?.origin === next.origin && `${scene.lanes.map((l) => l.label)}` === `${next.lanes.map((l) => l.label)}`;
+      scene = next;
+      if (!same) {
+        frame = undefined;
+        cards = scene.lanes.map(makeCard);
+        grid.replaceChildren(...cards.map(({ element }) => element));
+      }
+      stage.view.lane = Math.min(stage.view.lane, cards.length - 1);
+      chart.setScene(scene);
+      showSelection();
+      arrange();
+      return !same;
+    },
+    paint(next) {
+      frame = next;
+      if (selected !== stage.view.lane) showSelection();
+      cards.forEach(({ accuracy }, lane) => {
+        const value = frame.accuracy[lane];
+        const shown = scene.regression ? (value < -9 ? "< −9" : value.toFixed(2)) : percent(value, scene.sheet ? 1 : 0);
+        setText(accuracy, Number.isNaN(value) ? "–" : shown);
+      });
+      paintWeights();
+      chart.paint(frame);
+    },
+    setDetails(details) {
+      const goal = scene.regression ? `R² ${scene.target}` : `${Number((100 * scene.target).toFixed(1))}%`;
+      cards.forEach(({ element, status, note }, lane) => {
+        const reached = details.reached[lane];
+        setText(status, details.status[lane]);
+        status.title = scene.statusHelp[details.status[lane]];
+        element.dataset.status = details.status[lane];
+        setText(note, reached === null ? "" : `${goal} at ${Number(reached.toFixed(2))}`);
+        note.title = reached === null ? "" : `First reached the target of ${goal} at epoch ${reached}`;
+      });
+      setText(verdict, details.verdict);
+    },
+    setAhead: (ahead) => chart.show(ahead.curves),
+    close() {
+      watcher.disconnect();
+      chart.close();
+      window.removeEventListener("resize", arrange);
+    },
+  };
+}

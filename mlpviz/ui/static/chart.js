@@ -1,0 +1,75 @@
+// A Plotly figure from Python, drawn in the page's colours and updated in place.
+import { el, theme } from "./dom.js";
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: false };
+let loading;
+
+function plotly() {
+  loading ??= globalThis.Plotly
+    ? Promise.resolve()
+    : new Promise((onload, fail) => {
+        const onerror = () => {
+          loading = undefined;
+          fail(new Error("plotly.js did not load"));
+        };
+        document.head.append(el("script", { src: globalThis.mlpvizPlotlyUrl, onload, onerror }));
+      });
+  return loading;
+}
+
+function themed(layout, colours, { width, height }) {
+  const styled = {
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    uirevision: "kept",
+    xaxis: {},
+    yaxis: {},
+    ...layout,
+    font: { color: colours.muted, family: colours.font, size: 13, ...layout.font },
+    width,
+    height,
+  };
+  for (const name of Object.keys(styled).filter((key) => /^[xy]axis/.test(key))) {
+    styled[name] = { gridcolor: colours.grid, zerolinecolor: colours.grid, linecolor: colours.grid, ...styled[name] };
+  }
+  return styled;
+}
+
+export class Chart {
+  /** The element needs a height of its own. `onClick` hears of a clicked point. */
+  constructor(element, onClick) {
+    this.element = element;
+    this.onClick = onClick;
+    this.plot = el("div", { class: "mv-plot" });
+    element.classList.add("mv-chart");
+    element.prepend(this.plot);
+    this.watcher = new ResizeObserver(([{ contentRect }]) => {
+      this.size = contentRect;
+      if (!element.isConnected) this.close();
+      else if (this.figure) this.show(this.figure);
+    });
+    this.watcher.observe(element);
+  }
+
+  /** Figures that arrive while one is being drawn are skipped, all but the last. */
+  async show(figure) {
+    this.figure = figure;
+    if (this.waiting) return;
+    this.waiting = true;
+    try {
+      await plotly();
+    } finally {
+      this.waiting = false;
+    }
+    if (!this.size?.width || !this.element.isConnected) return;
+    const { data, layout } = this.figure;
+    await globalThis.Plotly.react(this.plot, data, themed(layout, theme(this.element), this.size), CONFIG);
+    if (this.onClick && !this.listening) this.plot.on("plotly_click", ({ points }) => this.onClick(points[0]));
+    this.listening = true;
+  }
+
+  close() {
+    this.watcher.disconnect();
+    globalThis.Plotly?.purge(this.plot);
+  }
+}

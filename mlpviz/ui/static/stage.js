@@ -1,0 +1,83 @@
+// A stage: the transport bar, a player, and the board that paints its frames.
+import { el, theme } from "./dom.js";
+import { Player } from "./player.js";
+import { transport } from "./transport.js";
+import { inOrder } from "./wire.js";
+
+export default function mount(root, send) {
+  const area = el("div", { class: "mv-board" });
+  let board;
+  let boardName;
+  let painted = 0;
+  let lastFrame;
+
+  const player = new Player((request) => send.state("request", request), {
+    async scene(scene) {
+      bar.setScene(scene);
+      if (scene.board !== boardName) {
+        const module = await import(`./boards/${scene.board}.js`);
+        board?.close?.();
+        area.replaceChildren();
+        // Frames in hand were made for the board before.
+        if (boardName) player.refresh();
+        [board, boardName] = [await module.default(area, stage), scene.board];
+      }
+      board.setScene(scene);
+    },
+    frame(frame) {
+      board.paint(frame);
+      bar.paint(frame);
+      const moment = `${player.scene.id} ${frame.epoch}`;
+      if (moment !== lastFrame) root.dataset.painted = ++painted;
+      lastFrame = moment;
+      Object.assign(root.dataset, { epoch: frame.epoch, origin: player.scene.origin });
+    },
+    details: (details) => board.setDetails?.(details),
+    ahead: (ahead) => board.setAhead?.(ahead),
+    changed() {
+      bar.changed();
+      root.dataset.playing = player.playing;
+    },
+  });
+  const stage = {
+    view: player.view,
+    player,
+    setView(change) {
+      Object.assign(player.view, change);
+      player.seek(player.goal?.epoch ?? player.epoch);
+    },
+    setOptions: (change) => stage.setView({ options: { ...player.view.options, ...change } }),
+    seek: (epoch) => player.seek(epoch),
+    act: (action) => player.act(action),
+  };
+  const bar = transport(player);
+  Object.assign(root.dataset, { testid: "stage", epoch: 0, painted: 0 });
+  root.classList.add("mv-stage");
+  root.append(bar.element, area);
+
+  let request = requestAnimationFrame(function tick(now) {
+    request = requestAnimationFrame(tick);
+    player.tick(now);
+  });
+  const refresh = () => player.refresh();
+  window.addEventListener("mlpviz:refresh", refresh);
+  const receive = inOrder((parts) => player.receive(parts));
+  return {
+    player,
+    update(message) {
+      stage.colours = theme(root);
+      root.dataset.dark = stage.colours.dark;
+      if (stage.colours.dark !== player.view.dark) {
+        player.view.dark = stage.colours.dark;
+        player.refresh();
+      }
+      receive(message);
+    },
+    close() {
+      cancelAnimationFrame(request);
+      window.removeEventListener("mlpviz:refresh", refresh);
+      bar.close();
+      board?.close?.();
+    },
+  };
+}

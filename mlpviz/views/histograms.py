@@ -1,0 +1,38 @@
+"""Weight histograms for every lane and layer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlpviz.core.arrays import Floats
+from mlpviz.core.network import split_layers
+from mlpviz.lab.run import Run
+from mlpviz.views.board import Payload
+
+BINS = 21  # odd, so that zero has a bin to itself
+SAMPLE = 4000  # weights counted in a layer, evenly spaced
+
+
+def weight_histograms(run: Run, at_start: bool = False) -> Payload:
+    """`heights` is (lanes, layers, BINS), scaled so that the tallest is 255, over ±`reach` (lanes, layers).
+
+    The reach follows the largest weight, so it grows smoothly and no axis jumps.
+    """
+    shape = (len(run.experiment.lanes), max(len(stack.network.weights) for stack in run.stacks))
+    counts, reach = np.zeros((*shape, BINS)), np.zeros(shape, np.float32)
+    for stack, start in zip(run.stacks, run.checkpoints.spaced[0].arrays, strict=True):
+        weights: Sequence[Floats] = stack.network.weights
+        if at_start:
+            weights = [layer[:, :-1] for layer in split_layers(start[0], stack.network.sizes)]
+        offsets = (BINS * np.arange(len(stack.numbers)) + BINS / 2)[:, None]
+        for depth, layer in enumerate(weights):
+            values = layer.reshape(len(layer), -1)[:, :: layer[0].size // SAMPLE | 1]
+            values = np.where(np.isfinite(values), values, 0)
+            largest = np.abs(values).max(axis=1)
+            bins = values * (0.499 * BINS / np.maximum(largest, 1e-30))[:, None] + offsets
+            counts[stack.numbers, depth] = np.bincount(bins.astype(int).ravel(), minlength=len(layer) * BINS).reshape(
+                -1, BINS
+            )
+            reach[stack.numbers, depth] = largest
+    heights = np.ceil(255 * counts / np.maximum(counts.max(axis=-1, keepdims=True), 1))
+    return {"heights": heights.astype(np.uint8), "reach": reach}
