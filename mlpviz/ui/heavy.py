@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import streamlit as st
 
@@ -11,6 +11,7 @@ _slots = threading.BoundedSemaphore(2)
 
 
 @contextmanager
-def heavy_work(label: str) -> Iterator[None]:
-    with st.spinner(label), _slots:
+def heavy_work(label: str = "") -> Iterator[None]:
+    """With a label it shows a spinner; without, the caller shows its own progress."""
+    with st.spinner(label) if label else nullcontext(), _slots:
         yield

@@ -6,7 +6,9 @@ import numpy as np
 from PIL import Image
 
 from mlpviz.handwriting import Digit, Reading, evidence
+from mlpviz.views.board import Payload
 from mlpviz.views.palette import CLASS_COLOURS, rgb
+from mlpviz.views.pictures import Picture
 
 
 def summary(reading: Reading) -> str:
@@ -40,3 +42,27 @@ def evidence_picture(digit: Digit) -> Image.Image:
 
 def steps(digit: Digit) -> list[tuple[str, Image.Image]]:
     return [*digit.stages, ("Blue spoke for it, orange against", evidence_picture(digit))]
+
+
+def _remark(digit: Digit, several: bool) -> str:
+    which = " Click another digit to see its reading." if several else ""
+    if digit.sure:
+        return f"A {digit.digit}, with probability {min(digit.confidence, 0.999):.1%}.{which}"
+    return f"Not sure. If this is one digit, {digit.digit} is the best guess, at {digit.confidence:.0%}.{which}"
+
+
+def explanation(reading: Reading | None, chosen: int) -> Payload:
+    """What ui/static/pad.js shows: every digit, and how the chosen one was read."""
+    if reading is None or not reading.digits:
+        text = "No digit found" if reading else "The answer appears here"
+        return {"reading": "", "rows": [], "text": text, "remark": "", "steps": []}
+    digits = reading.digits
+    chosen = chosen if 0 <= chosen < len(digits) else len(digits) - 1
+    return {
+        "reading": reading.text,
+        "rows": [[{"digit": digit.digit, "sure": digit.sure} for digit in row] for row in reading.rows],
+        "chosen": chosen,
+        "remark": _remark(digits[chosen], len(digits) > 1),
+        "probabilities": digits[chosen].probabilities,
+        "steps": [(label, Picture.png(picture)) for label, picture in steps(digits[chosen])],
+    }

@@ -10,7 +10,7 @@ const ICONS = {
 };
 const TYPING = "input:not([type=range],[type=checkbox]), textarea, select, [role=combobox], [role=listbox], [role=dialog]";
 const USES_SPACE = "button, a, summary, input[type=checkbox], [role=button], [role=radio], [role=tab]";
-const USES_ARROWS = "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid]";
+const USES_ARROWS = "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid], [role=application]";
 
 function iconButton(icon, label, onclick) {
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");

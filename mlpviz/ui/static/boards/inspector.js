@@ -1,14 +1,16 @@
 // The panel beside the network: one unit enlarged, with the exact numbers of the frame on screen.
 
+import { el, percent, setText } from "../dom.js";
 import { columnTitle, entry, sourceName, unitName } from "./diagram.js";
-import { Sheet, drawPoints, el, figure, percent, setRows } from "./widgets.js";
+import { drawPoints } from "./points.js";
+import { Sheet, figure, setRows } from "./widgets.js";
 
 const HINT = "Point at a unit, an edge or a bias for its exact values. Click to keep it, or use the arrow keys.";
 
 export class Inspector {
-  constructor(root, hover) {
+  constructor(stage) {
     this.title = el("h3");
-    this.sheet = new Sheet(root, () => this.last && this.show(...this.last));
+    this.sheet = new Sheet(stage, () => this.last && this.show(...this.last));
     this.low = el("span");
     this.high = el("span");
     this.ramp = el("i", { class: "inside-ramp" });
@@ -30,21 +32,25 @@ export class Inspector {
     const row = place.unit - frame.columns[place.column].first;
     const unit = Object.fromEntries(Object.entries(frame.units[place.column]).map(([name, all]) => [name, all[row]]));
     const name = `${columnTitle(place.column, sizes)}: ${unitName(scene, sizes, place)}`;
-    this.title.textContent = overview ? "What the network says" : name;
+    setText(this.title, overview ? "What the network says" : name);
 
     const { context, size, ink } = this.sheet.begin();
     const { atlas, tile } = frame;
+    context.imageSmoothingEnabled = !frame.input;
     if (overview) context.drawImage(frame.answer, 0, 0, size.width, size.height);
     else context.drawImage(atlas, place.column * tile + 0.5, row * tile + 0.5, tile - 1, tile - 1, 0, 0, size.width, size.height);
     const pixels = frame.input && place.column === 1;
-    if (frame.tiles === "map" && this.points) drawPoints(context, size, ink, this.points, scene);
-    if (frame.tiles === "profile" && !pixels && scene.outputs.length <= 12) labelStripes(context, size, ink, scene.outputs);
+    if (this.points) drawPoints({ context, ...size }, this.points, scene, ink, { crowd: this.points.y.length });
+    if (frame.input && !pixels) labelStripes(context, size, ink, scene.outputs);
     this.sheet.describe(`${this.title.textContent}, enlarged`);
 
     this.scale.style.visibility = overview ? "hidden" : "";
-    this.ramp.style.background = `linear-gradient(to right, ${unit.ramp ?? scene.ramp})`;
-    [this.low.textContent, this.high.textContent] = [figure(unit.low, 3), figure(unit.high, 3)];
-    this.facts.textContent = target ? facts(scene, frame, target, unit) : HINT;
+    const byClass = place.column === sizes.length - 1 && !pixels && !scene.regression;
+    const ramp = byClass ? [ink.paper, scene.colours[place.unit]] : [ink.negative, ink.paper, ink.positive];
+    this.ramp.style.background = `linear-gradient(to right, ${ramp})`;
+    setText(this.low, figure(unit.low, 3));
+    setText(this.high, figure(unit.high, 3));
+    setText(this.facts, target ? facts(scene, frame, target, unit) : HINT);
     this.table.hidden = !target?.column;
     if (target?.column) this.listWeights(scene, frame, target);
   }

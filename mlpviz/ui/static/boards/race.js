@@ -71,7 +71,7 @@ export function raceLayout(root, stage, { picture, aspect = 1 }) {
       el("div", { class: "mv-head" }, card.button, card.accuracy),
       picture(lane),
       el("div", { class: "mv-foot" }, card.status, card.note),
-      el("div", { class: "mv-foot", title: `Weights by layer. They started in ${ranges}` }, card.strip, el("small", {}, `from ±${short(limit)}`)),
+      el("div", { class: "mv-foot", title: `Weights by layer. They started in ${ranges}` }, card.strip, el("small", {}, `init ±${short(limit)}`)),
     );
     return card;
   }

@@ -1,7 +1,8 @@
 // One step by hand: the diagram and its controls. The formulas are typeset by the page, under the stage.
 
+import { el, setText } from "../dom.js";
 import { Diagram, columnTitle, largest, sourceName, unitName } from "./diagram.js";
-import { Sheet, button, edgeLegend, el, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
+import { Sheet, button, described, edgeLegend, figure, laneSelect, notice, panel, segmented, select, stepper } from "./widgets.js";
 
 const [FORWARD, LOSS, BACKWARD, UPDATE] = [0, 1, 2, 3];
 const PHASES = ["1 Forward", "2 Loss", "3 Backward", "4 Update"];
@@ -23,29 +24,28 @@ function walk(layers) {
   ];
 }
 
-export default function mount(root, stage) {
+export default async function mount(area, stage) {
+  const root = await panel(area);
+  stage.player.pause(); // numbers can only be followed while they hold still
   let [scene, frame, diagram] = [];
-  // Kept here as well, so that two quick clicks on Next go two stops.
-  const at = { phase: FORWARD, layer: 0 };
-  const go = (options) => {
-    Object.assign(at, options);
-    stage.setOptions(options);
-  };
+  // From the options and not from the frame, so that two quick clicks on Next go two stops.
+  const at = () => ({ phase: stage.view.options.phase ?? FORWARD, layer: Math.min(stage.view.options.layer ?? 0, layers() - 1) });
+  const go = stage.setOptions;
   const layers = () => scene.lanes[frame?.lane ?? 0].sizes.length - 1;
-  const jump = (phase, layer) => go(layer === at.layer ? { phase } : { phase, layer, unit: 0, source: -1 });
+  const jump = (phase, layer) => go(layer === at().layer ? { phase } : { phase, layer, unit: 0, source: -1 });
   const move = (by) => {
     const stops = walk(layers());
-    const here = stops.findIndex(([p, l]) => p === at.phase && (p % 2 || l === Math.min(at.layer, layers() - 1)));
+    const here = stops.findIndex(([p, l]) => p === at().phase && (p % 2 || l === at().layer));
     jump(...stops.at((here + by) % stops.length));
   };
 
   const lane = laneSelect(stage);
   const sample = stepper("Sample", (index) => go({ sample: index }));
-  const phases = segmented("Phase", PHASES, (phase) => jump(phase, [0, layers() - 1, layers() - 1, at.layer][phase]));
-  const layer = select("Layer", (index) => jump(at.phase, index));
+  const phases = segmented("Walk", PHASES, (phase) => jump(phase, [0, layers() - 1, layers() - 1, at().layer][phase]));
+  const layer = select("Layer", (index) => jump(at().phase, index));
   const unit = stepper("Unit", (index) => go({ unit: index }));
   const source = stepper("Weight from", (index) => go({ source: index }));
-  const sheet = new Sheet(root, () => paint(frame));
+  const sheet = new Sheet(stage, () => paint(frame));
   const thumbnail = el("canvas", { class: "inside-sample", role: "img", "aria-label": "The sample's picture" });
   const [legend, story, trouble] = [edgeLegend(), el("p", { class: "inside-story" }), notice()];
   const buttons = el("div", { class: "inside-pair" }, button("Back", () => move(-1)), button("Next", () => move(1), true));
@@ -64,7 +64,7 @@ export default function mount(root, stage) {
       const hit = diagram?.hit(x, y);
       if (!hit?.column) return;
       // A weight's story is its gradient, which only the way back tells.
-      const phase = "source" in hit ? Math.max(at.phase, BACKWARD) : at.phase === LOSS ? FORWARD : at.phase;
+      const phase = "source" in hit ? Math.max(at().phase, BACKWARD) : at().phase === LOSS ? FORWARD : at().phase;
       go({ phase, layer: hit.column - 1, unit: hit.unit, source: hit.source ?? -1 });
     },
   );
@@ -82,10 +82,10 @@ export default function mount(root, stage) {
     layer.offer(sizes.slice(1).map((_, index) => `${index + 1}: ${columnTitle(index + 1, sizes)}`));
     layer.set(chosen.layer);
     unit.set(chosen.unit, sizes[chosen.layer + 1]);
-    source.set(chosen.source, sizes[chosen.layer] + 1, `${sourceName(scene, sizes, chosen)} (${sizes[chosen.layer] + 1} is the bias)`);
+    source.set(chosen.source, sizes[chosen.layer] + 1, `(${sourceName(scene, sizes, chosen)}${chosen.source < sizes[chosen.layer] ? "; the bias is last" : ""})`);
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
-    story.textContent = `${STORIES[phase]} Click any unit or edge.`;
+    setText(story, `${STORIES[phase]} Click any unit or edge.`);
     thumbnail.hidden = !frame.pixels;
     if (frame.pixels) drawSample(thumbnail, scene.imageSide, frame.pixels, chosen.layer || phase < BACKWARD ? -1 : chosen.source);
     draw(sizes, chosen, phase);
@@ -125,17 +125,16 @@ export default function mount(root, stage) {
     if (phase !== FORWARD) {
       diagram.text(`loss ${figure(frame.loss, 4)}`, diagram.centres[last], size.height - 12, { weight: 600, size: 14 });
     }
-    legend.set(`thickest ${figure(scale, 2)}`);
+    legend.set(`full width is ${figure(scale, 2)}`, ink);
     sheet.describe(`Sample ${frame.sample + 1} in a network with layers of ${sizes.join(", ")} units. ${STORIES[phase]}`);
   }
 
   return {
     setScene(next) {
-      [scene, frame, diagram] = [next];
+      [scene, frame, diagram] = [described(next)];
       lane.offer(scene.lanes);
     },
     paint,
-    setDetails() {},
   };
 }
 
