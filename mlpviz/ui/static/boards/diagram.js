@@ -86,23 +86,23 @@ export class Diagram {
     });
   }
 
-  // Sizes are relative to `scale`. `strength(weight)` fades edges that are beside the point.
-  edges(layers, scale, strength) {
+  // Sizes are relative to `scale`. With `matters(weight)`, those edges stand out and the others fade.
+  edges(layers, scale, matters) {
     const { context, ink } = this;
     const paths = Array.from({ length: 2 * SHADES }, () => [new Path2D(), new Path2D()]);
     this.eachEdge((weight, from, to, index) => {
       const value = layers[weight.layer][index];
       if (!value) return;
       const shade = Math.min(SHADES - 1, Math.floor((SHADES * Math.abs(value)) / scale));
-      const path = paths[2 * shade + (value < 0)][strength(weight) ? 1 : 0];
+      const path = paths[2 * shade + (value < 0)][!matters || matters(weight) ? 1 : 0];
       path.moveTo(from.x, from.y);
       path.lineTo(to.x, to.y);
     });
     for (const strong of [0, 1]) {
       paths.forEach((pair, index) => {
         const size = (index >> 1) / (SHADES - 1);
-        context.globalAlpha = strong ? 0.22 + 0.7 * size : 0.07 + 0.08 * size;
-        context.lineWidth = 0.6 + 3.4 * size;
+        context.globalAlpha = strong ? Math.min(1, (matters ? 0.65 : 0.25) + 0.7 * size) : 0.07 + 0.08 * size;
+        context.lineWidth = 0.8 + 3.2 * size;
         context.strokeStyle = index % 2 ? ink.negative : ink.positive;
         context.setLineDash(index % 2 ? [6, 3] : []);
         context.stroke(pair[strong]);

@@ -38,7 +38,18 @@ export class Inspector {
     const { atlas, tile } = frame;
     context.imageSmoothingEnabled = !frame.input;
     if (overview) context.drawImage(frame.answer, 0, 0, size.width, size.height);
-    else context.drawImage(atlas, place.column * tile + 0.5, row * tile + 0.5, tile - 1, tile - 1, 0, 0, size.width, size.height);
+    else
+      context.drawImage(
+        atlas,
+        place.column * tile + 0.5,
+        row * tile + 0.5,
+        tile - 1,
+        tile - 1,
+        0,
+        0,
+        size.width,
+        size.height,
+      );
     const pixels = frame.input && place.column === 1;
     if (this.points) drawPoints({ context, ...size }, this.points, scene, ink, { crowd: this.points.y.length });
     if (frame.input && !pixels) labelStripes(context, size, ink, scene.outputs);
@@ -79,7 +90,7 @@ function facts(scene, frame, target, unit) {
     return `${target.source === sizes[weight.layer] ? "Bias" : `Weight from ${name}`}: ${value}, with gradient ${gradient}.`;
   }
   if (!frame.rows) return "There are no training points to measure on yet.";
-  const flat = unit.flat === undefined ? "" : `, on the flat of its curve for ${percent(unit.flat)}`;
+  const flat = unit.flat === undefined ? "" : `, and ${percent(unit.flat)} of them on the flat of its curve`;
   return `Over ${frame.rows} training samples: mean ${figure(unit.mean, 3)}, spread ${figure(unit.spread, 3)}${flat}.`;
 }
 
@@ -87,7 +98,12 @@ function labelStripes(context, { width, height }, ink, names) {
   const pitch = width / names.length;
   context.fillStyle = ink.paper;
   context.fillRect(0, height - 20, width, 20);
-  Object.assign(context, { font: `12px ${ink.font}`, fillStyle: ink.text, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `12px ${ink.font}`,
+    fillStyle: ink.text,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   names.forEach((name, index) => {
     context.fillText(name.slice(0, Math.floor(pitch / 7)), (index + 0.5) * pitch, height - 9);
   });

@@ -2,7 +2,19 @@
 
 import { el, setText } from "../dom.js";
 import { Diagram, columnTitle, largest, sourceName, unitName } from "./diagram.js";
-import { Sheet, button, described, edgeLegend, figure, laneSelect, notice, panel, segmented, select, stepper } from "./widgets.js";
+import {
+  Sheet,
+  button,
+  described,
+  edgeLegend,
+  figure,
+  laneSelect,
+  notice,
+  panel,
+  segmented,
+  select,
+  stepper,
+} from "./widgets.js";
 
 const [FORWARD, LOSS, BACKWARD, UPDATE] = [0, 1, 2, 3];
 const PHASES = ["1 Forward", "2 Loss", "3 Backward", "4 Update"];
@@ -29,7 +41,10 @@ export default async function mount(area, stage) {
   stage.player.pause(); // numbers can only be followed while they hold still
   let [scene, frame, diagram] = [];
   // From the options and not from the frame, so that two quick clicks on Next go two stops.
-  const at = () => ({ phase: stage.view.options.phase ?? FORWARD, layer: Math.min(stage.view.options.layer ?? 0, layers() - 1) });
+  const at = () => ({
+    phase: stage.view.options.phase ?? FORWARD,
+    layer: Math.min(stage.view.options.layer ?? 0, layers() - 1),
+  });
   const go = stage.setOptions;
   const layers = () => scene.lanes[frame?.lane ?? 0].sizes.length - 1;
   const jump = (phase, layer) => go(layer === at().layer ? { phase } : { phase, layer, unit: 0, source: -1 });
@@ -48,7 +63,12 @@ export default async function mount(area, stage) {
   const sheet = new Sheet(stage, () => paint(frame));
   const thumbnail = el("canvas", { class: "inside-sample", role: "img", "aria-label": "The sample's picture" });
   const [legend, story, trouble] = [edgeLegend(), el("p", { class: "inside-story" }), notice()];
-  const buttons = el("div", { class: "inside-pair" }, button("Back", () => move(-1)), button("Next", () => move(1), true));
+  const buttons = el(
+    "div",
+    { class: "inside-pair" },
+    button("Back", () => move(-1)),
+    button("Next", () => move(1), true),
+  );
   const picker = el("div", { class: "inside-controls" }, layer.node, unit.node, source.node, legend.node);
   root.append(
     el("div", { class: "inside-controls" }, lane.node, sample.node, phases.node, buttons),
@@ -79,15 +99,20 @@ export default async function mount(area, stage) {
     const { chosen, phase } = frame;
     sample.set(frame.sample, frame.samples);
     phases.set(phase);
-    layer.offer(sizes.slice(1).map((_, index) => `${index + 1}: ${columnTitle(index + 1, sizes)}`));
+    layer.offer(sizes.slice(1).map((_, index) => columnTitle(index + 1, sizes)));
     layer.set(chosen.layer);
     unit.set(chosen.unit, sizes[chosen.layer + 1]);
-    source.set(chosen.source, sizes[chosen.layer] + 1, `(${sourceName(scene, sizes, chosen)}${chosen.source < sizes[chosen.layer] ? "; the bias is last" : ""})`);
+    source.set(
+      chosen.source,
+      sizes[chosen.layer] + 1,
+      `(${sourceName(scene, sizes, chosen)}${chosen.source < sizes[chosen.layer] ? "; the bias is last" : ""})`,
+    );
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
     setText(story, `${STORIES[phase]} Click any unit or edge.`);
     thumbnail.hidden = !frame.pixels;
-    if (frame.pixels) drawSample(thumbnail, scene.imageSide, frame.pixels, chosen.layer || phase < BACKWARD ? -1 : chosen.source);
+    if (frame.pixels)
+      drawSample(thumbnail, scene.imageSide, frame.pixels, chosen.layer || phase < BACKWARD ? -1 : chosen.source);
     draw(sizes, chosen, phase);
   }
 
@@ -105,7 +130,7 @@ export default async function mount(area, stage) {
     const showsError = (column) => phase >= BACKWARD && column > chosen.layer;
     const reached = (column) => phase !== FORWARD || column <= chosen.layer + 1;
     diagram.headings((column) => (showsError(column) ? "error δ" : column ? "activation a" : "x"));
-    diagram.edges(values, scale, [into, () => false, outOf, () => true][phase]);
+    diagram.edges(values, scale, [into, () => false, outOf, null][phase]);
     if (phase >= BACKWARD) diagram.highlight(chosen);
     diagram.eachUnit((box, place, row) => {
       const { column, unit } = place;
@@ -126,7 +151,9 @@ export default async function mount(area, stage) {
       diagram.text(`loss ${figure(frame.loss, 4)}`, diagram.centres[last], size.height - 12, { weight: 600, size: 14 });
     }
     legend.set(`full width is ${figure(scale, 2)}`, ink);
-    sheet.describe(`Sample ${frame.sample + 1} in a network with layers of ${sizes.join(", ")} units. ${STORIES[phase]}`);
+    sheet.describe(
+      `Sample ${frame.sample + 1} in a network with layers of ${sizes.join(", ")} units. ${STORIES[phase]}`,
+    );
   }
 
   return {

@@ -1,0 +1,167 @@
+// The live network: edges by sign and size, and in each unit a picture of what it responds to.
+
+import { el, setText } from "../dom.js";
+import { Diagram, largest } from "./diagram.js";
+import { Inspector } from "./inspector.js";
+import {
+  Sheet,
+  checkbox,
+  described,
+  edgeLegend,
+  figure,
+  laneSelect,
+  notice,
+  panel,
+  segmented,
+  select,
+  stepper,
+} from "./widgets.js";
+
+const MAPS = "Each square is one unit's activation across the input plane.";
+const SLICES = "Each square is one unit's activation as the two chosen inputs vary, with the others at their means.";
+const PICTURES = "First-layer squares show a weight for each pixel; later ones, the mean activation on each class.";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export default async function mount(area, stage) {
+  const root = await panel(area);
+  let [scene, frame, diagram, hovered, pinned] = [];
+  const lane = laneSelect(stage);
+  const edges = segmented("Edges show", ["Weights", "Gradients"], () => paint(frame));
+  const stretch = checkbox("Boost faint units", stage, "stretch");
+  const axes = [
+    select("Across", (across) => stage.setOptions({ across })),
+    select("Up", (up) => stage.setOptions({ up })),
+  ];
+  const pager = stepper("Wide layers, page", (page) => stage.setOptions({ page }));
+  const sheet = new Sheet(stage, () => paint(frame));
+  const [legend, caption, trouble] = [edgeLegend(), el("p", { class: "inside-note" }), notice()];
+  const inspector = new Inspector(stage);
+  root.append(
+    el(
+      "div",
+      { class: "inside-controls" },
+      lane.node,
+      edges.node,
+      stretch.node,
+      pager.node,
+      ...axes.map(({ node }) => node),
+    ),
+    trouble.node,
+    el("div", { class: "inside-split" }, el("div", {}, sheet.node, legend.node, caption), inspector.node),
+  );
+
+  function focus(hover, pin) {
+    [hovered, pinned] = [hover, pin];
+    paint(frame);
+  }
+
+  sheet.onPointer(
+    (x, y) => focus(x === undefined ? null : diagram?.hit(x, y), pinned),
+    (x, y) => focus(null, diagram?.hit(x, y)),
+  );
+  sheet.onKey((key) => {
+    if (key === "Escape") focus(null, null);
+    if (!(key in ARROWS) || !diagram) return key === "Escape";
+    const [across, down] = ARROWS[key];
+    const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+    const { columns } = frame;
+    const from = diagram.box(pinned ?? {}) ? pinned : null;
+    const column = clamp(from ? from.column + across : 1, columns[0].count ? 0 : 1, columns.length - 1);
+    const row = from ? from.unit - columns[from.column].first + down : 0;
+    focus(null, { column, unit: columns[column].first + clamp(row, 0, columns[column].count - 1) });
+    return true;
+  });
+
+  function paint(next) {
+    if (!next || !scene) return;
+    frame = next;
+    lane.set(frame.lane);
+    trouble.set(frame.trouble);
+    if (frame.trouble) {
+      diagram = null;
+      return;
+    }
+    const { sizes, activation, label } = scene.lanes[frame.lane];
+    const kind = edges.value ? "gradients" : "weights";
+    const scale = largest(frame[kind], edges.value ? 1e-30 : frame.reference);
+    const named = scene.inputs.some((name) => name.length > 4) || scene.outputs.some((name) => name.length > 2);
+    const margin = scene.imageSide ? 34 : named ? 100 : 36;
+    const { context, size, ink } = sheet.begin(2 * margin + 76 * (sizes.length - 1));
+    const box = { tallest: 60, square: true, left: margin, right: named ? 100 : 30 };
+    diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
+    const target = [hovered, pinned].find((each) => each && diagram.box(each));
+
+    const touches = (column, unit) => target.column === column && target.unit === unit;
+    const strong = (w) => touches(w.layer + 1, w.unit) || (!("source" in target) && touches(w.layer, w.source));
+    diagram.headings((column) => (column % (sizes.length - 1) ? `${sizes[column]} ${activation}` : `${sizes[column]}`));
+    diagram.edges(frame[kind], scale, target && strong);
+    if (frame.input) drawPixels(context, ink);
+    diagram.eachUnit((box, { column, unit }, row) => {
+      context.drawImage(
+        frame.atlas,
+        column * frame.tile,
+        row * frame.tile,
+        frame.tile,
+        frame.tile,
+        box.x,
+        box.y,
+        box.w,
+        box.h,
+      );
+      diagram.outline(box, target && touches(column, unit));
+      const [y, room] = [box.y + box.h / 2, margin - 8];
+      if (!column) diagram.text(scene.inputs[unit], box.x - 6, y, { align: "right", room, size: 13 });
+      if (column === sizes.length - 1 && !scene.regression) {
+        diagram.text(scene.outputs[unit], box.x + box.w + 6, y, { align: "left", room, size: 13 });
+      }
+    });
+    diagram.biases(frame[kind], scale);
+    if (target && "source" in target) diagram.highlight({ ...target, layer: target.column - 1 });
+    frame.typical[kind].forEach((value, layer) => {
+      const x = (diagram.centres[layer] + diagram.centres[layer + 1]) / 2;
+      const word = diagram.centres[1] - diagram.centres[0] > 110 ? "typically " : "";
+      diagram.text(`${word}±${figure(value, 2)}`, x, size.height - 12, { color: ink.muted });
+    });
+
+    pager.set(frame.page, frame.pages);
+    pager.node.hidden = frame.pages < 2;
+    legend.set(`full width is ${figure(scale, 2)}`, ink);
+    const squares = frame.input ? PICTURES : scene.sliced ? SLICES : MAPS;
+    const meaning = edges.value ? " A gradient is how fast the loss grows with a weight." : "";
+    setText(caption, `${squares} Under each layer is the typical size of its ${kind}.${meaning}`);
+    sheet.describe(`Diagram of the lane ${label}, with layers of ${sizes.join(", ")} units. Arrow keys choose a unit.`);
+    inspector.show(scene, frame, target);
+  }
+
+  // Hundreds of pixels cannot each have an edge, so the picture is joined to each unit by one plain line.
+  function drawPixels(context, ink) {
+    const side = 56;
+    const [x, y] = [6, (diagram.boxes[1][0].y + diagram.boxes[1].at(-1).y + diagram.boxes[1][0].h - side) / 2];
+    context.beginPath();
+    for (const box of diagram.boxes[1]) {
+      context.moveTo(x + side, y + side / 2);
+      context.lineTo(box.x, box.y + box.h / 2);
+    }
+    Object.assign(context, { lineWidth: 1, strokeStyle: ink.line });
+    context.stroke();
+    context.drawImage(frame.input, x, y, side, side);
+  }
+
+  return {
+    setScene(next) {
+      [scene, frame, diagram, hovered, pinned] = [described(next)];
+      inspector.points = undefined;
+      for (const axis of axes) {
+        axis.offer(scene.axes);
+        axis.node.hidden = !scene.sliced;
+      }
+      lane.offer(scene.lanes);
+    },
+    paint,
+    setDetails(details) {
+      inspector.points = details.points;
+      for (const [index, name] of (details.axes ?? []).entries()) axes[index].set(scene.axes.indexOf(name));
+      paint(frame);
+    },
+  };
+}

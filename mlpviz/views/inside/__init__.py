@@ -1,0 +1,1 @@
+"""The boards of the Inside page: one lane under the microscope."""
