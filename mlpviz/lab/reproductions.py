@@ -65,7 +65,7 @@ class Initialisation:
     experiment: Experiment  # a lane for each init rule
     examples: int
 
-    def measure(self, progress: Progress | None = None) -> dict[str, Any]:
+    def measure(self) -> dict[str, Any]:
         """Each table is rule -> signal -> a value for each hidden layer.
 
         `published` takes the activation as linear, as the paper does; `predicted_with_curve` does not.
@@ -101,7 +101,7 @@ REPRODUCTIONS: dict[str, Training | Initialisation] = {
         tolerance=0.15,
     ),
     "glorot-init": Initialisation(
-        "Glorot and Bengio 2010, figures 6 to 8: five tanh layers of 1,000 units at step 0",
+        "Glorot and Bengio 2010: figures 6 to 8, at 5 × 1000",
         Experiment("mnist", centre=False, hidden=((1000,) * 5,), init=("classic", "glorot")),
         examples=300,
     ),

@@ -63,8 +63,9 @@ def open_folder(path: Path, sweep: Sweep) -> Iterator[Folder]:
 def _claim(folder: Folder, name: str) -> None:
     sweep = folder.evidence.sweep
     settings = sweep.texts()
+    description = json.dumps({"key": sweep.key, "settings": settings}, indent=2).encode()
     if not any((folder.path / file).exists() for file in (DESCRIPTION, JOURNAL, RESULTS, TUNING, CHART)):
-        folder.write(DESCRIPTION, json.dumps({"key": sweep.key, "settings": settings}, indent=2).encode())
+        folder.write(DESCRIPTION, description)
         return
     try:
         saved = json.loads((folder.path / DESCRIPTION).read_bytes())
@@ -73,7 +74,9 @@ def _claim(folder: Folder, name: str) -> None:
         raise InputError(
             f"{name} holds files that this sweep would overwrite, and no readable {DESCRIPTION}. Choose another folder."
         ) from None
-    if key != sweep.key:
+    if not any((folder.path / file).exists() for file in (JOURNAL, RESULTS, TUNING, CHART)):
+        folder.write(DESCRIPTION, description)  # that sweep never finished a run, so nothing is lost
+    elif key != sweep.key:
         changed = [each for each in settings if before.get(each) != settings[each]]
         detail = f" (it differs in {', '.join(changed)})" if changed else ""
         raise InputError(f"{name} holds a different sweep{detail}. Choose another folder, or delete that one.")

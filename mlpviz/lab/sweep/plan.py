@@ -16,6 +16,7 @@ from mlpviz.lab.settings import COMPARABLE
 DEFAULT_SEEDS, MAX_SEEDS, MAX_RUNS = 5, 1000, 200_000
 TUNING_SHARE = 0.2  # of the training rows, unless the experiment names a validation share
 RATE_MULTIPLES = (0.1, 0.3, 1, 3, 10, 30)
+OPTIMIZER_RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # Adam wants about a hundredth of plain SGD's rate
 SCALES = ",".join(f"{2.0**power:g}" for power in range(-6, 7))  # doublings, so that 1 and 4 are among them
 DEFAULT_TEXTS = {"activation": "tanh,sigmoid", "init": "glorot", "init_scale": SCALES}
 LOG_AXES = ("init_scale", "lr")
@@ -144,7 +145,7 @@ def _seeds(experiment: Experiment, count: int | None) -> tuple[int, ...]:
 
 
 def _ladder(experiment: Experiment) -> tuple[float, ...]:
-    # Adam wants rates about a hundredth of plain descent's, so a ladder for both reaches further down.
-    multiples = (0.01, 0.03, *RATE_MULTIPLES) if len(experiment.optimizer) > 1 else RATE_MULTIPLES
-    rates = (float(f"{experiment.lr[0] * multiple:.12g}") for multiple in multiples)
+    if len(experiment.optimizer) > 1:
+        return OPTIMIZER_RATES
+    rates = (float(f"{experiment.lr[0] * multiple:.12g}") for multiple in RATE_MULTIPLES)
     return tuple(rate for rate in rates if 1e-7 <= rate <= 1000)

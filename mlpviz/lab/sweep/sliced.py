@@ -61,6 +61,10 @@ class SlicedSweep:
             if perf_counter() > deadline:
                 return
 
+    def rest(self) -> None:
+        """Free the networks in training. Finished runs stay, and `advance` starts that bundle again."""
+        self._run = None
+
     @property
     def progress(self) -> float:
         run = self._run

@@ -7,10 +7,10 @@ from mlpviz.lab.sweep.evidence import Point
 from mlpviz.lab.sweep.plan import Sweep
 
 
-def amount(sweep: Sweep, accuracy: float) -> str:
+def amount(sweep: Sweep, accuracy: float, decimals: int = 1) -> str:
     if accuracy == -inf:
         return "diverged"
-    return f"{accuracy:.2f}" if sweep.experiment.regression else f"{accuracy:.0%}"
+    return f"{accuracy:.{decimals + 2}f}" if sweep.experiment.regression else f"{accuracy:.{decimals}%}"
 
 
 def goal(sweep: Sweep) -> str:
@@ -43,10 +43,11 @@ def table(sweep: Sweep, points: Sequence[Point]) -> list[dict[str, str]]:
     return [row(sweep, point) for point in points if not point.provisional]
 
 
-def reading(sweep: Sweep) -> str:
+def reading(sweep: Sweep, complete: bool = True) -> str:
     """How to read the chart."""
     seeds, lines = len(sweep.seeds), len(sweep.axes) == 1
-    text = f"Each {'point' if lines else 'cell'} is " + (f"the median of {seeds} seeds" if seeds > 1 else "one run")
+    over = f"{seeds} seeds" if complete else "the seeds so far"
+    text = f"Each {'point' if lines else 'cell'} is " + (f"the median of {over}" if seeds > 1 else "one run")
     text += ", with a spread from the worst to the best." if lines and seeds > 1 else "."
     if sweep.axes[0] == "init_scale" and sweep.landmarks:
         text += " The named ranges are averaged over the layers."
@@ -84,7 +85,7 @@ def verdict(sweep: Sweep, points: Sequence[Point]) -> str:
 def _achievement(sweep: Sweep, point: Point) -> str:
     name = sweep.experiment.label(point.lane) + (f", rate {point.lane.lr:g}" if sweep.rates else "")
     if point.epochs.median < inf:
-        return f"{name} reaches {goal(sweep)} at epoch {epochs_text(point.epochs.median)}"
+        return f"{name} ({goal(sweep)} at epoch {epochs_text(point.epochs.median)})"
     if point.accuracy.median == -inf:
-        return f"{name} diverges"
-    return f"{name} ends at {'R² ' if sweep.experiment.regression else ''}{amount(sweep, point.accuracy.median)}"
+        return f"{name} (diverged)"
+    return f"{name} (ends at {'R² ' if sweep.experiment.regression else ''}{amount(sweep, point.accuracy.median)})"

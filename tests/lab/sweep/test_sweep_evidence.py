@@ -40,7 +40,7 @@ def test_scales_near_the_glorot_range_beat_both_extremes():
     sweep = plan(Experiment(init=("glorot",), init_scale=(1 / 64, 1, 64), epochs=100), seeds=3)
     small, glorot, large = run_sweep(sweep).points()
     assert glorot.accuracy.low > max(small.accuracy.high, large.accuracy.high)
-    assert summary.verdict(sweep, [small, glorot, large]).startswith("Best by median: 1× range reaches 95%")
+    assert summary.verdict(sweep, [small, glorot, large]).startswith("Best by median: 1× range (95% at epoch")
 
 
 def test_diverged_runs_keep_their_rows_and_are_counted():

@@ -59,8 +59,8 @@ def test_a_different_sweep_is_refused_and_nothing_changes(tmp_path, other, diffe
 def test_a_changed_table_is_a_different_sweep(tmp_path):
     data = EXPERIMENT.dataset()
     first, second = (plan(Experiment("table", table=t)) for t in (data, replace(data, train_x=data.train_x + 1)))
-    with open_folder(tmp_path, first):
-        pass
+    with open_folder(tmp_path, first) as folder:
+        folder.add(*train_bundle(replace(first.experiment, epochs=1), folder.evidence.pending()[0]))
     with pytest.raises(InputError, match="different sweep"), open_folder(tmp_path, second):
         pass
 
@@ -80,3 +80,12 @@ def test_a_file_in_the_way_is_explained(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="Cannot keep"), open_folder(tmp_path / "file" / "out", SWEEP):
         pass
+
+
+def test_a_sweep_that_never_finished_a_run_gives_up_its_folder(tmp_path):
+    with open_folder(tmp_path, plan(EXPERIMENT, seeds=9)):
+        pass
+    with open_folder(tmp_path, SWEEP) as folder:
+        finish(folder)
+    with open_folder(tmp_path, SWEEP) as folder:
+        assert folder.evidence.complete
