@@ -43,7 +43,7 @@ def _section_picker() -> str:
     if "inside_section" not in st.session_state:
         linked = st.query_params.get("view")
         st.session_state["inside_section"] = linked if linked in SECTIONS else "network"
-    section: str = st.segmented_control(
+    st.segmented_control(
         "Section",
         list(SECTIONS),
         format_func=lambda name: SECTIONS[name][0],
@@ -51,6 +51,7 @@ def _section_picker() -> str:
         required=True,
         label_visibility="collapsed",
     )
+    section: str = st.session_state["inside_section"]
     if st.query_params.get("view") != section:
         st.query_params["view"] = section
     return section

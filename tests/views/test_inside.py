@@ -140,8 +140,14 @@ def on_paper(latex):
 
 @pytest.mark.parametrize(
     ("options", "card"),
-    [({"phase": FORWARD, "layer": 0}, 0), ({"phase": FORWARD, "layer": 1}, 0), ({"phase": LOSS}, 0)]
-    + [({"phase": BACKWARD, "layer": 2}, 0), ({"phase": BACKWARD, "source": 2}, 1), ({"phase": BACKWARD}, 1)],
+    [
+        ({"phase": FORWARD, "layer": 0}, 0),
+        ({"phase": FORWARD, "layer": 1}, 0),
+        ({"phase": LOSS}, 0),
+        ({"phase": BACKWARD, "layer": 2}, 0),
+        ({"phase": BACKWARD, "source": 2}, 1),
+        ({"phase": BACKWARD}, 1),
+    ],
 )
 def test_the_printed_numbers_give_the_printed_result(options, card):
     run = trained(2, hidden="12,3", loss="squared-error", lr="0.05")

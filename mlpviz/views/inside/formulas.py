@@ -12,6 +12,8 @@ from mlpviz.core.trainer import Trainer
 from mlpviz.lab.one_step import NUDGE, Step, Update, Weight
 
 MOST_TERMS = 6  # a longer sum shows its largest terms and adds up the rest; its table has them all
+_VELOCITY = r"The velocity $v$ keeps a share $\mu$ of the steps before."
+MEMORIES = {"momentum": _VELOCITY, "nesterov": _VELOCITY, "adam": "$m$ and $v$ are running means of $g$ and $g^2$."}
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,8 @@ def update_card(step: Step, weight: Weight, trainer: Trainer) -> Card:
     lines += [*working, rf"{name} &\leftarrow {name} - {rule}"]
     lines += [f"&= {number(w, 6)} - {factor(change)}", f"&= {_result(weight.of(update.after), 6)}"]
     note = (
-        f"$g$ is the gradient and $\\eta$ the learning rate. With every weight moved like this, the sample's loss goes "
+        f"$g$ is the gradient and $\\eta$ the learning rate. {MEMORIES.get(trainer.optimizer.name, '')} "
+        "With every weight moved like this, the sample's loss goes "
         f"from ${number(step.loss)}$ to ${number(update.loss_after)}$. A batch uses the mean $g$ of its samples."
     )
     return Card(f"Step downhill ({trainer.optimizer.label})", _lines(*lines), note)

@@ -78,9 +78,13 @@ def over_time(lane: Traced, compared: list[Traced], quantity: str, span: float, 
             for depth, (name, colour, y) in enumerate(zip(names, colours, values.T, strict=False))
         ]
 
+    if not means.shape[1]:
+        quantity = "gradients"  # all that a network with no hidden layer has
     if quantity in QUANTITIES:
         traces = lines(spreads(lane, quantity), ".3g")
-        up = _log_axis("Spread", [spreads(each, quantity) for each in compared])
+        up = _log_axis(
+            f"Spread of {quantity.replace('deltas', 'errors')}", [spreads(each, quantity) for each in compared]
+        )
     else:
         traces = lines(means, ".3g")
         if len(traces) <= MOST_BANDS:

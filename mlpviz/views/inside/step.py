@@ -9,6 +9,7 @@ from mlpviz.views.inside import formulas
 from mlpviz.views.inside.anatomy import anatomy, columns, shown_part, shown_weights, trouble, whole, window
 
 SHOWN = 8  # units a layer: each needs room for a number
+WHOLE = 10  # but a layer of up to this many is not cut, so that all ten digits show
 FORWARD, LOSS, BACKWARD, UPDATE = range(4)
 
 
@@ -53,7 +54,9 @@ class StepBoard(Board):
         wanted = {len(sizes) - 1: int(step.targets.argmax()), weight.layer + 1: weight.unit}
         wanted[weight.layer] = weight.source if weight.source < sizes[weight.layer] else 0
         wanted.setdefault(0, int(np.abs(step.a[0]).argmax()))
-        windows = [window(size, SHOWN, wanted.get(column, 0)) for column, size in enumerate(sizes)]
+        windows = [
+            window(size, size if size <= WHOLE else SHOWN, wanted.get(column, 0)) for column, size in enumerate(sizes)
+        ]
         parts = zip(flow.gradients, flow.bias_gradients, windows, windows[1:], strict=False)
         with np.errstate(all="ignore"):
             frame: Payload = {

@@ -29,9 +29,13 @@ export function entry(columns, sizes, { layer, source, unit }) {
   return drawn ? row * to.count + place : -1;
 }
 
-export function largest(arrays, least) {
+// Biases are left out: one large bias gradient would thin every edge to nothing.
+export function largest(layers, columns, least) {
   let most = least;
-  for (const values of arrays) for (const value of values) if (Math.abs(value) > most) most = Math.abs(value);
+  layers.forEach((values, layer) => {
+    for (const value of values.subarray(0, -columns[layer + 1].count))
+      if (Math.abs(value) > most) most = Math.abs(value);
+  });
   return most;
 }
 
@@ -42,7 +46,7 @@ export class Diagram {
     const pitch = (count) => Math.min((height - HEAD - FOOT) / Math.max(count, 1), box.tallest * 1.35);
     const span = width - box.left - box.right;
     this.boxes = columns.map(({ count }, column) => {
-      const tall = Math.min(box.tallest, pitch(count) - 4);
+      const tall = Math.min(box.tallest, pitch(count) - (box.square ? 4 : 2));
       const wide = Math.min(box.square ? tall : box.widest, (0.55 * span) / columns.length);
       const [w, h] = box.square ? [wide, wide] : [wide, tall];
       const x = box.left + ((span - w) * column) / (columns.length - 1);
@@ -98,11 +102,16 @@ export class Diagram {
       path.moveTo(from.x, from.y);
       path.lineTo(to.x, to.y);
     });
+    // Where many edges cross a narrow gap, thick ones would run together.
+    const crowd = Math.max(...layers.map((values) => values.length));
+    const widest = Math.min(4, Math.max(1.5, (2.5 * (this.centres[1] - this.centres[0])) / crowd));
     for (const strong of [0, 1]) {
       paths.forEach((pair, index) => {
         const size = (index >> 1) / (SHADES - 1);
-        context.globalAlpha = strong ? Math.min(1, (matters ? 0.65 : 0.25) + 0.7 * size) : 0.07 + 0.08 * size;
-        context.lineWidth = 0.8 + 3.2 * size;
+        context.globalAlpha = strong
+          ? Math.min(1, matters ? 0.65 + 0.7 * size : 0.16 + 0.8 * size ** 1.5)
+          : 0.07 + 0.08 * size;
+        context.lineWidth = 0.7 + (widest - 0.7) * size;
         context.strokeStyle = index % 2 ? ink.negative : ink.positive;
         context.setLineDash(index % 2 ? [6, 3] : []);
         context.stroke(pair[strong]);

@@ -28,7 +28,7 @@ export class Inspector {
     this.last = [scene, frame, target];
     const { sizes } = scene.lanes[frame.lane];
     const overview = !target && frame.answer;
-    const place = target ?? { column: sizes.length - 1, unit: frame.columns.at(-1).first };
+    const place = target ?? { column: 1, unit: frame.columns[1].first };
     const row = place.unit - frame.columns[place.column].first;
     const unit = Object.fromEntries(Object.entries(frame.units[place.column]).map(([name, all]) => [name, all[row]]));
     const name = `${columnTitle(place.column, sizes)}: ${unitName(scene, sizes, place)}`;

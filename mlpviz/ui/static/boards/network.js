@@ -83,7 +83,7 @@ export default async function mount(area, stage) {
     }
     const { sizes, activation, label } = scene.lanes[frame.lane];
     const kind = edges.value ? "gradients" : "weights";
-    const scale = largest(frame[kind], edges.value ? 1e-30 : frame.reference);
+    const scale = largest(frame[kind], frame.columns, edges.value ? 1e-30 : frame.reference);
     const named = scene.inputs.some((name) => name.length > 4) || scene.outputs.some((name) => name.length > 2);
     const margin = scene.imageSide ? 34 : named ? 100 : 36;
     const { context, size, ink } = sheet.begin(2 * margin + 76 * (sizes.length - 1));
@@ -125,7 +125,7 @@ export default async function mount(area, stage) {
 
     pager.set(frame.page, frame.pages);
     pager.node.hidden = frame.pages < 2;
-    legend.set(`full width is ${figure(scale, 2)}`, ink);
+    legend.set(`full thickness: ${figure(scale, 2)}`, ink);
     const squares = frame.input ? PICTURES : scene.sliced ? SLICES : MAPS;
     const meaning = edges.value ? " A gradient is how fast the loss grows with a weight." : "";
     setText(caption, `${squares} Under each layer is the typical size of its ${kind}.${meaning}`);

@@ -104,7 +104,10 @@ class Side {
   }
 
   setDetails({ spreads, overTime, curve, hidden }) {
-    for (const [name, plot] of Object.entries(this.spreads)) plot.show(spreads[name]);
+    for (const [name, plot] of Object.entries(this.spreads)) {
+      plot.node.hidden = !hidden && name !== "gradients";
+      plot.show(spreads[name]);
+    }
     this.trace.show(overTime.trace);
     this.noHidden.hidden = hidden > 0;
     this.stuck.node.hidden = this.curve.node.hidden = !hidden;
@@ -139,8 +142,7 @@ export default async function mount(area, stage) {
     el("p", { class: "inside-note" }, ...note),
     el("div", { class: "inside-sides" }, ...sides.map((side) => side[name])),
   ];
-  const key = (mark, text) =>
-    el("span", { class: "inside-key" }, el("b", { "aria-hidden": "true" }, mark), ` ${text} `);
+  const key = (mark, text) => el("span", {}, el("b", { "aria-hidden": "true" }, mark), `\u00a0${text} `);
   root.append(
     ...part(
       "Layer by layer",
@@ -149,7 +151,7 @@ export default async function mount(area, stage) {
         "Spread is the standard deviation. The charts show it ",
         key("●", "now,"),
         key("○", "at step 0, and"),
-        key("╌╌", "as theory predicts for step 0 from the init range."),
+        key("‑\u00a0‑\u00a0‑", "as theory predicts for step 0 from the init range."),
       ],
       [button("Go to step 0", rewind, true), sizes.node],
       "now",

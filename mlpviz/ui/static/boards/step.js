@@ -39,7 +39,7 @@ function walk(layers) {
 export default async function mount(area, stage) {
   const root = await panel(area);
   stage.player.pause(); // numbers can only be followed while they hold still
-  let [scene, frame, diagram] = [];
+  let [scene, frame, diagram, followed] = [];
   // From the options and not from the frame, so that two quick clicks on Next go two stops.
   const at = () => ({
     phase: stage.view.options.phase ?? FORWARD,
@@ -123,8 +123,11 @@ export default async function mount(area, stage) {
     const { context, size, ink } = sheet.begin(left + nameRoom + 90 + 112 * sizes.length);
     const box = { widest: 72, tallest: 26, left, right: nameRoom + 90 };
     diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
+    const centre = diagram.centres[phase === LOSS ? last : chosen.layer + 1];
+    if (centre !== followed) sheet.node.scrollLeft = centre - 0.6 * sheet.node.clientWidth; // on a narrow screen
+    followed = centre;
     const values = phase === UPDATE ? frame.gradients : frame.weights;
-    const scale = largest(values, 1e-30);
+    const scale = largest(values, frame.columns, 1e-30);
     const into = (w) => w.layer === chosen.layer && w.unit === chosen.unit;
     const outOf = (w) => w.layer === chosen.layer + 1 && w.source === chosen.unit;
     const showsError = (column) => phase >= BACKWARD && column > chosen.layer;
@@ -150,7 +153,7 @@ export default async function mount(area, stage) {
     if (phase !== FORWARD) {
       diagram.text(`loss ${figure(frame.loss, 4)}`, diagram.centres[last], size.height - 12, { weight: 600, size: 14 });
     }
-    legend.set(`full width is ${figure(scale, 2)}`, ink);
+    legend.set(`full thickness: ${figure(scale, 2)}`, ink);
     sheet.describe(
       `Sample ${frame.sample + 1} in a network with layers of ${sizes.join(", ")} units. ${STORIES[phase]}`,
     );

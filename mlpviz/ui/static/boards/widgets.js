@@ -210,17 +210,19 @@ export class Plot {
   constructor(description, onClick) {
     this.node = el("div", { class: "inside-plot", role: "img", "aria-label": description });
     this.chart = new Chart(this.node, onClick);
-    const watcher = new IntersectionObserver((entries) => {
-      this.visible = entries.at(-1).isIntersecting;
-      if (!this.node.isConnected) watcher.disconnect();
-      else if (this.figure) this.show(this.figure);
-    });
+    const watcher = new IntersectionObserver(
+      (entries) => {
+        this.visible = entries.at(-1).isIntersecting;
+        if (!this.node.isConnected) watcher.disconnect();
+        else if (this.figure) this.show(this.figure);
+      },
+      { scrollMargin: "100px" },
+    );
     watcher.observe(this.node);
   }
 
   show(figure) {
     this.figure = figure;
-    const wanted = this.visible || !this.chart.figure;
-    if (wanted && !waiting.includes(this) && waiting.push(this) === 1) drawWaiting();
+    if (this.visible && !waiting.includes(this) && waiting.push(this) === 1) drawWaiting();
   }
 }
