@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mlpviz.core.arrays import Floats
+from mlpviz.core.initializers import initialize
 from mlpviz.errors import InputError, quoted
 from mlpviz.lab.experiment import Experiment
 from mlpviz.lab.one_step import Step, Weight
@@ -36,20 +37,19 @@ class Probe:
         return measure(self.network, rows.x, rows.targets)
 
     def one_weight(self) -> tuple[float, float, float, float]:
-        """Input, error, gradient and finite difference of the weight that the first training row pulls hardest."""
+        """Input, error, gradient and finite difference of a weight that the first training row pulls hard."""
         step = Step(self.run, self.lane, 0)
-        gradients = step.flow.gradients[self.layer]
+        # An input of 1 would make the product too easy to be convincing.
+        gradients = step.flow.gradients[self.layer] * (step.a[self.layer][:, None] != 1)
         source, unit = divmod(int(np.abs(gradients).argmax()), gradients.shape[1])
         weight = Weight(self.layer, source, unit)
         given, error = step.a[self.layer][source], step.delta[self.layer][unit]
         return given, error, step.gradient(weight), step.finite_difference(weight)
 
     def unmoved_weights(self) -> int:
-        stack, place = self.run.locate(self.lane)
-        start = self.run.checkpoints.spaced[0].arrays[self.run.stacks.index(stack)][0, place]
-        moved = self.run.network(self.lane)
-        moved.parameters -= start
-        return int((moved.weights[self.layer] == 0).sum())
+        start = self.network.single(0)
+        initialize(start, 0, self.run.experiment.limits(self.settings, start.sizes), self.settings.seed)
+        return int((start.weights[self.layer] == self.network.weights[self.layer]).sum())
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,8 @@ class Quantity:
         found = _QUANTITY.fullmatch(" ".join(text.split()))
         if not found or found["name"] not in MEASURES:
             raise InputError(
-                f'{quoted(text)} is not a measure and a lane, as in "accuracy 2". The measures are {", ".join(MEASURES)}.'
+                f'{quoted(text)} is not a measure and a lane, as in "accuracy 2". '
+                f"The measures are {', '.join(MEASURES)}."
             )
         lanes = range(int(found["first"]) - 1, int(found["last"] or found["first"]))
         if not 0 <= lanes.start < lanes.stop <= len(experiment.lanes):
