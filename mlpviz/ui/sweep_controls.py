@@ -24,7 +24,7 @@ VALUES = {
     "loss": "cross-entropy,squared-error",
 }
 # (scales, seeds), largest first: on large data the page opens with a smaller sweep and not with a refusal.
-OPENINGS = ((SCALES, DEFAULT_SEEDS), ("0.015625,0.0625,0.25,1,4,16,64", 3), ("0.0625,1,4,64", 1))
+OPENINGS = ((SCALES, DEFAULT_SEEDS), ("0.015625,0.0625,0.25,1,4,16,64", 3), ("0.0625,1,4,64", 3), ("0.0625,1,4,64", 1))
 
 
 def single_network(race: Experiment) -> Experiment:

@@ -27,7 +27,7 @@ def sweep_page() -> None:
     except InputError as error:
         st.warning(plain(str(error)))
         return
-    st.subheader("Was it luck? Many runs in place of one", anchor=False)
+    st.subheader("Was it luck? Try many runs", anchor=False)
     st.caption(plain(_shared_settings(sliced.sweep)))
     running = not sliced.evidence.complete and st.session_state.get("sweep_cancelled") != sliced.sweep.key
     st.fragment(_results, run_every=TICK_SECONDS if running else None)(sliced, running)

@@ -7,19 +7,18 @@ from math import log10
 from typing import Any
 
 import numpy as np
-from plotly.colors import hex_to_rgb
 
 from mlpviz.lab.settings import COMPARABLE
 from mlpviz.lab.sweep import Point, Sweep, summary
 from mlpviz.lab.sweep.evidence import Spread
 from mlpviz.lab.sweep.plan import LOG_AXES
-from mlpviz.views.palette import lane_colour
+from mlpviz.views.palette import lane_colour, rgb
 
 Figure = dict[str, Any]
 MEASURES = {"accuracy": "Final accuracy", "epochs": "Epochs to target"}
 NEVER = 1.12  # times the stop epoch: where runs that never reach the target are drawn
 GRID, FAINT, CLEAR = "rgba(128,128,128,0.18)", "rgba(128,128,128,0.7)", "rgba(0,0,0,0)"
-TOP, BOTTOM, PLOT, STRIP_ROW, CELL, HEADING = 58, 58, 350, 20, 42, 34  # pixels
+TOP, BOTTOM, PLOT, STRIP_ROW, CELL, HEADING = 66, 58, 350, 20, 42, 34  # pixels
 MOST_TICKS = 14
 VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 
@@ -140,7 +139,7 @@ def _lines(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> Figu
         low, middle, high = ([scale.spread(point)[part] for point in points] for part in range(3))
         shared = {"type": "scatter", "showlegend": False, "legendgroup": label}
         band = {"x": x + x[::-1], "y": low + high[::-1], "mode": "none", "fill": "toself", "hoverinfo": "skip"}
-        band["fillcolor"] = "rgba({},{},{},0.18)".format(*hex_to_rgb(colour))
+        band["fillcolor"] = "rgba({:g},{:g},{:g},0.18)".format(*rgb(colour))
         whiskers = {"array": np.subtract(high, middle).tolist(), "arrayminus": np.subtract(middle, low).tolist()}
         answers = {"customdata": [point.arm for point in points], "hovertext": [_hover(sweep, p) for p in points]}
         answers["hovertemplate"] = "%{hovertext}<extra></extra>"
@@ -209,9 +208,9 @@ def _heat_maps(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> 
         for point in points:
             cell = int(down.place(point)), int(across.place(point))
             z[cell], hover[cell], arms[cell] = scale.spread(point).median, _hover(sweep, point), point.arm
-            failures = "…" if point.provisional else _failures(point)
+            note = "…" if point.provisional else _failures(point) and f"({_failures(point)})"
             value = scale.text(point).replace("diverged", "†").replace("never", "–")
-            text[cell] = value + (f"<br><sup>{failures}</sup>" if failures else "")
+            text[cell] = value + (f"<br>{note}" if note else "")
         cells = {"z": z, "text": text, "hovertext": hover, "customdata": arms}
         data.append(
             {"type": "heatmap", "x": across.places, "y": down.places, "yaxis": f"y{suffix}", "coloraxis": "coloraxis"}
@@ -222,7 +221,7 @@ def _heat_maps(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> 
         axis: Figure = down.layout() | {"domain": [max(top - panel / inner, 0), top]}
         axis["title"]["text"] = f"<b>{label}</b><br>{axis['title']['text']}"
         layout[f"yaxis{suffix}"] = axis
-    key = f"Small figures: runs that missed {summary.goal(sweep)} († diverged)"
+    key = f"In brackets: runs that missed {summary.goal(sweep)} († diverged)"
     layout["annotations"].append(_heading(key, 1) | {"yshift": TOP - 20})
     return {"data": data, "layout": layout}
 

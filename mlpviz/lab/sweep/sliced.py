@@ -23,12 +23,13 @@ _WAY_OUT = "Use fewer values, seeds or epochs, or run it with mlpviz sweep, whic
 def estimated_seconds(sweep: Sweep) -> float:
     """Roughly what one core needs. It is a formula and not a timing, so a busy server refuses the same sweeps."""
     rows, seconds = len(sweep.feed.train(sweep.experiment.epochs)), 0.0
+    scored = rows if rows < 1000 else 4 * min(rows, 5000)  # larger sets are measured several times an epoch
     for bundle in pack(sweep, (arm for _ in range(sweep.runs // len(sweep.arms)) for arm in sweep.arms)):
         sizes = sweep.sizes(bundle.lanes[0])
         weights, layers = parameter_count(sizes), len(sizes) - 1
         updates = ceil(rows / (bundle.lanes[0].batch_size or rows))
         calls = (updates + 10) * layers * 1.3e-5  # Python's overhead, which the stack pays once
-        arithmetic = updates * weights * 1.5e-9 + rows * (weights * 8e-11 + sum(sizes[1:]) * 1.2e-8)
+        arithmetic = updates * weights * 1.5e-9 + rows * weights * 8e-11 + (rows + scored) * sum(sizes[1:]) * 6e-9
         seconds += sweep.experiment.epochs * (calls + len(bundle.lanes) * arithmetic)
     return seconds
 
