@@ -87,7 +87,7 @@ def _pickers(lessons: dict[str, Lesson], name: str, number: int) -> None:
         )
         if len(parts) == 1:
             return
-        st.segmented_control(
+        st.pills(
             "Part",
             range(len(parts)),
             default=number,
