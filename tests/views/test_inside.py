@@ -16,6 +16,7 @@ from mlpviz.views.board import View
 from mlpviz.views.inside import surface
 from mlpviz.views.inside.anatomy import NO_ROWS, window
 from mlpviz.views.inside.network import NetworkBoard
+from mlpviz.views.inside.sections import InsideBoard
 from mlpviz.views.inside.signals import SignalsBoard, histogram
 from mlpviz.views.inside.step import BACKWARD, FORWARD, LOSS, UPDATE, StepBoard, worked_cards
 from mlpviz.views.inside.surface import SurfaceBoard
@@ -86,6 +87,13 @@ def test_options_left_over_from_another_lane_still_give_a_picture(name, options)
     assert SignalsBoard().details(run, view)["sides"]
     for card in worked_cards(run, view):
         assert card.latex.count("{") == card.latex.count("}") and "nan" not in card.latex
+
+
+def test_the_page_opens_on_the_linked_section_until_the_viewer_picks_another():
+    run = race("zeros")
+    assert InsideBoard("step").frame(run, View())["section"] == "step"
+    assert InsideBoard("step").details(run, View(options={"section": "signals"}))["section"] == "signals"
+    assert InsideBoard("race").frame(run, View(options={"section": "gone"}))["section"] == "network"
 
 
 def test_a_diverged_lane_says_so_beside_a_healthy_one():

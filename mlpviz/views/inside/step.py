@@ -44,7 +44,8 @@ class StepBoard(Board):
     name = "step"
 
     def scene(self, run: Run) -> Payload:
-        return anatomy(run)
+        centred = run.dataset.image_side and run.experiment.centre
+        return anatomy(run) | {"inputsAre": "x, rescaled" if run.experiment.table else "x, centred" if centred else "x"}
 
     def frame(self, run: Run, view: View) -> Payload:
         if message := trouble(run, view.lane):

@@ -4,7 +4,7 @@
 
 const HEAD = 40;
 const FOOT = 44;
-const SHADES = 8; // edges of one shade and sign share a path, which keeps thousands of them cheap
+const SHADES = 8; // edges of one shade and sign are drawn together, the faintest first
 const REACH = 5; // how near, in pixels, the pointer has to be to an edge
 
 export const columnTitle = (column, sizes) =>
@@ -93,20 +93,18 @@ export class Diagram {
   // Sizes are relative to `scale`. With `matters(weight)`, those edges stand out and the others fade.
   edges(layers, scale, matters) {
     const { context, ink } = this;
-    const paths = Array.from({ length: 2 * SHADES }, () => [new Path2D(), new Path2D()]);
+    const groups = Array.from({ length: 2 * SHADES }, () => [[], []]);
     this.eachEdge((weight, from, to, index) => {
       const value = layers[weight.layer][index];
-      if (!value) return;
+      if (!value || !Number.isFinite(value / scale)) return;
       const shade = Math.min(SHADES - 1, Math.floor((SHADES * Math.abs(value)) / scale));
-      const path = paths[2 * shade + (value < 0)][!matters || matters(weight) ? 1 : 0];
-      path.moveTo(from.x, from.y);
-      path.lineTo(to.x, to.y);
+      groups[2 * shade + (value < 0)][!matters || matters(weight) ? 1 : 0].push([from, to]);
     });
     // Where many edges cross a narrow gap, thick ones would run together.
     const crowd = Math.max(...layers.map((values) => values.length));
     const widest = Math.min(4, Math.max(1.5, (2.5 * (this.centres[1] - this.centres[0])) / crowd));
     for (const strong of [0, 1]) {
-      paths.forEach((pair, index) => {
+      groups.forEach((pair, index) => {
         const size = (index >> 1) / (SHADES - 1);
         context.globalAlpha = strong
           ? Math.min(1, matters ? 0.65 + 0.7 * size : 0.16 + 0.8 * size ** 1.5)
@@ -114,7 +112,13 @@ export class Diagram {
         context.lineWidth = 0.7 + (widest - 0.7) * size;
         context.strokeStyle = index % 2 ? ink.negative : ink.positive;
         context.setLineDash(index % 2 ? [6, 3] : []);
-        context.stroke(pair[strong]);
+        // Without a graphics card, one path of many crossing lines is slower than a path for each.
+        for (const [from, to] of pair[strong]) {
+          context.beginPath();
+          context.moveTo(from.x, from.y);
+          context.lineTo(to.x, to.y);
+          context.stroke();
+        }
       });
     }
     context.globalAlpha = 1;

@@ -3,27 +3,14 @@
 import { el, setText } from "../dom.js";
 import { Diagram, largest } from "./diagram.js";
 import { Inspector } from "./inspector.js";
-import {
-  Sheet,
-  checkbox,
-  described,
-  edgeLegend,
-  figure,
-  laneSelect,
-  notice,
-  panel,
-  segmented,
-  select,
-  stepper,
-} from "./widgets.js";
+import { Sheet, checkbox, edgeLegend, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
 
 const MAPS = "Each square is one unit's activation across the input plane.";
 const SLICES = "Each square is one unit's activation as the two chosen inputs vary, with the others at their means.";
 const PICTURES = "First-layer squares show a weight for each pixel; later ones, the mean activation on each class.";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-export default async function mount(area, stage) {
-  const root = await panel(area);
+export default function mount(root, stage) {
   let [scene, frame, diagram, hovered, pinned] = [];
   const lane = laneSelect(stage);
   const edges = segmented("Edges show", ["Weights", "Gradients"], () => paint(frame));
@@ -149,7 +136,7 @@ export default async function mount(area, stage) {
 
   return {
     setScene(next) {
-      [scene, frame, diagram, hovered, pinned] = [described(next)];
+      [scene, frame, diagram, hovered, pinned] = [next];
       inspector.points = undefined;
       for (const axis of axes) {
         axis.offer(scene.axes);

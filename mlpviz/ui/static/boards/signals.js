@@ -1,7 +1,7 @@
 // Signal flow for two lanes: histograms painted in every frame, and charts that Python defines.
 
 import { el, setText } from "../dom.js";
-import { Plot, Sheet, button, checkbox, described, figure, laneSelect, notice, panel, select } from "./widgets.js";
+import { Plot, Sheet, button, checkbox, figure, laneSelect, notice, select } from "./widgets.js";
 
 const QUANTITIES = {
   activations: ["Activations", "What the units put out, on the way forward."],
@@ -123,8 +123,7 @@ class Side {
   }
 }
 
-export default async function mount(area, stage) {
-  const root = await panel(area);
+export default function mount(root, stage) {
   let [scene, frame] = [];
   const rival = select("Against", (lane) => stage.setOptions({ rival: lane }));
   const sides = [laneSelect(stage), rival].map((lane) => new Side(stage, lane, () => paint(frame)));
@@ -184,7 +183,7 @@ export default async function mount(area, stage) {
 
   return {
     setScene(next) {
-      [scene, frame] = [described(next)];
+      [scene, frame] = [next];
       sides[0].lane.offer(scene.lanes);
       rival.offer(scene.lanes.map(({ label }) => label));
       const deepest = Math.max(...scene.lanes.map((lane) => lane.sizes.length - 2));

@@ -2,19 +2,7 @@
 
 import { el, setText } from "../dom.js";
 import { Diagram, columnTitle, largest, sourceName, unitName } from "./diagram.js";
-import {
-  Sheet,
-  button,
-  described,
-  edgeLegend,
-  figure,
-  laneSelect,
-  notice,
-  panel,
-  segmented,
-  select,
-  stepper,
-} from "./widgets.js";
+import { Sheet, button, edgeLegend, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
 
 const [FORWARD, LOSS, BACKWARD, UPDATE] = [0, 1, 2, 3];
 const PHASES = ["1 Forward", "2 Loss", "3 Backward", "4 Update"];
@@ -36,9 +24,8 @@ function walk(layers) {
   ];
 }
 
-export default async function mount(area, stage) {
-  const root = await panel(area);
-  stage.player.pause(); // numbers can only be followed while they hold still
+export default function mount(root, stage) {
+  if (stage.player.playing) stage.player.pause(); // numbers can only be followed while they hold still
   let [scene, frame, diagram, followed] = [];
   // From the options and not from the frame, so that two quick clicks on Next go two stops.
   const at = () => ({
@@ -109,7 +96,10 @@ export default async function mount(area, stage) {
     );
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
-    setText(story, `${STORIES[phase]} Click any unit or edge.`);
+    setText(
+      story,
+      `${STORIES[phase]} ${stage.player.playing ? "Pause to see the formulas." : "Click any unit or edge."}`,
+    );
     thumbnail.hidden = !frame.pixels;
     if (frame.pixels)
       drawSample(thumbnail, scene.imageSide, frame.pixels, chosen.layer || phase < BACKWARD ? -1 : chosen.source);
@@ -132,7 +122,7 @@ export default async function mount(area, stage) {
     const outOf = (w) => w.layer === chosen.layer + 1 && w.source === chosen.unit;
     const showsError = (column) => phase >= BACKWARD && column > chosen.layer;
     const reached = (column) => phase !== FORWARD || column <= chosen.layer + 1;
-    diagram.headings((column) => (showsError(column) ? "error δ" : column ? "activation a" : "x"));
+    diagram.headings((column) => (showsError(column) ? "error δ" : column ? "activation a" : scene.inputsAre));
     diagram.edges(values, scale, [into, () => false, outOf, null][phase]);
     if (phase >= BACKWARD) diagram.highlight(chosen);
     diagram.eachUnit((box, place, row) => {
@@ -161,7 +151,7 @@ export default async function mount(area, stage) {
 
   return {
     setScene(next) {
-      [scene, frame, diagram] = [described(next)];
+      [scene, frame, diagram] = [next];
       lane.offer(scene.lanes);
     },
     paint,

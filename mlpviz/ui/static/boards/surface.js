@@ -1,19 +1,7 @@
 // A slice of the loss surface, with full-batch, mini-batch and one-sample descent on it.
 
 import { el } from "../dom.js";
-import {
-  Plot,
-  button,
-  described,
-  figure,
-  laneSelect,
-  notice,
-  panel,
-  segmented,
-  setRows,
-  slider,
-  stepper,
-} from "./widgets.js";
+import { Plot, button, figure, laneSelect, notice, segmented, setRows, slider, stepper } from "./widgets.js";
 
 const CUTS = {
   path: "The plane through this lane's weights at step 0, now, and a moment between (✕).",
@@ -21,8 +9,7 @@ const CUTS = {
 };
 const MARKS = ["●", "■", "◆"];
 
-export default async function mount(area, stage) {
-  const root = await panel(area);
+export default function mount(root, stage) {
   let [scene, corners] = [];
   const lane = laneSelect(stage);
   const cut = segmented("Slice", ["Along the training path", "Two weights"], (index) => {
@@ -74,7 +61,7 @@ export default async function mount(area, stage) {
 
   return {
     setScene(next) {
-      scene = described(next);
+      scene = next;
       lane.offer(scene.lanes);
     },
     paint(frame) {

@@ -1,18 +1,6 @@
 // The Inside page's small controls and drawing surfaces.
 import { Chart } from "../chart.js";
-import { el, setOptions, setText, surface, theme, useStyles } from "../dom.js";
-
-/** A board's own element. The styles come first, because canvases take their size from them. */
-export async function panel(area) {
-  await useStyles("boards/inside.css");
-  return area.appendChild(el("div", { class: "inside" }));
-}
-
-/** The scene, with each lane's shape beside its label. */
-export const described = (scene) => ({
-  ...scene,
-  lanes: scene.lanes.map((lane, index) => ({ ...lane, ...scene.shapes[index] })),
-});
+import { el, setOptions, setText, surface, theme } from "../dom.js";
 
 export function figure(value, digits) {
   if (!Number.isFinite(value)) return "–";
