@@ -31,14 +31,26 @@ class Exchange:
     acknowledged: dict[str, int] = field(default_factory=dict)  # the last action done, for the current client
 
 
-def play(run: Run, board: Board, key: str = "stage", below: Below | None = None, editable: bool | None = None) -> None:
-    """`editable` offers what changes or shares the experiment; by default, when this is the viewer's own race."""
+def play(
+    run: Run,
+    board: Board,
+    key: str = "stage",
+    below: Below | None = None,
+    editable: bool | None = None,
+    below_plays: bool = True,
+) -> None:
+    """`editable` offers what changes or shares the experiment; by default, when this is the viewer's own race.
+
+    Without `below_plays`, `below` is left out while the race plays, which saves a replay for each batch.
+    """
     editable = state.is_own(run) if editable is None else editable
-    _stage(component("stage"), run, board, key, below, editable and not st.context.is_embedded)
+    _stage(component("stage"), run, board, key, below, editable and not st.context.is_embedded, below_plays)
 
 
 @st.fragment
-def _stage(mount: Callable[..., Any], run: Run, board: Board, key: str, below: Below | None, editable: bool) -> None:
+def _stage(
+    mount: Callable[..., Any], run: Run, board: Board, key: str, below: Below | None, editable: bool, below_plays: bool
+) -> None:
     exchange: Exchange = st.session_state.setdefault(f"{key}_exchange", Exchange())
     refusal = None
     try:
@@ -56,8 +68,8 @@ def _stage(mount: Callable[..., Any], run: Run, board: Board, key: str, below: B
     mount(key=key, data=exchange.reply, on_request_change=lambda: None)
     if refusal:
         st.error(plain(refusal))
-    if below:
-        head = state.playhead(run.experiment)
+    head = state.playhead(run.experiment)
+    if below and (below_plays or not head.playing):
         lane = min(head.request.lane, len(run.experiment.lanes) - 1)
         with run.lock:
             # The batch has just been here or a little further on, so this is a short replay at most.

@@ -124,7 +124,7 @@ export class Player {
     const fresh = header.resume && header.scene.origin !== this.scene?.origin;
     const answered = header.answers === this.pending?.id ? this.pending : undefined;
     if (fresh) this.resume(header.resume);
-    if (header.scene && header.scene.id !== this.scene?.id) {
+    if (header.scene && (this.scene || fresh) && header.scene.id !== this.scene?.id) {
       this.scene = header.scene;
       await this.listener.scene(header.scene);
       if (!fresh && !answered && !this.playing) this.refresh();
