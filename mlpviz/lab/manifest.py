@@ -38,6 +38,8 @@ class Preprocessing(Part):
     target: str
     task: Literal["classes", "regression"]
     features: list[str] = Field(fail_fast=True)
+    test_share: float = Field(ge=0, lt=1)
+    seed: int = Field(ge=0)
     target_mean: float
     target_scale: Scale
     steps: list[CategoryStep | NumberStep] = Field(fail_fast=True)

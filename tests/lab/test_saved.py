@@ -208,6 +208,7 @@ BAD_FILES = {
     "a stray axis": (lambda: with_json(TABLE, "table.axes.0.column", 4), "axes"),
     "other steps": (lambda: with_json(TABLE, "table.preprocessing.steps.2.categories", ["a"]), "another table"),
     "a scale of 0": (lambda: with_json(TABLE, "table.preprocessing.target_scale", 0), "target_scale"),
+    "a NaN share": (lambda: with_json(TABLE, "table.preprocessing.test_share", np.nan), "test_share"),
     "an unknown class": (lambda: with_array(TABLE, "table/train_y", lambda y: y + 1), "unknown classes"),
     "NaN inputs": (lambda: with_array(TABLE, "table/train_x", lambda x: x * np.nan), "not finite"),
     "time runs back": (lambda: with_json(TOY, "checkpoints.0", 4.4), "out of order"),
