@@ -6,13 +6,16 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
 ROOT = Path(__file__).parents[1]
+SEVEN = [[(100, 60), (220, 60), (140, 250)]]
 STAGE = '[data-testid="stage"]'
 
 
@@ -83,3 +86,72 @@ def wait_for_stage(page, condition):
     page.wait_for_function(
         f"() => {{ const stage = document.querySelector('{STAGE}')?.dataset; return stage && ({condition}) }}"
     )
+
+
+def draw(page, strokes, lift=True):
+    """Strokes are in the pad's own pixels on a wide screen."""
+    pad = page.locator(".mv-pad canvas")
+    pad.wait_for()
+    box = pad.bounding_box()
+    for (x, y), *rest in strokes:
+        page.mouse.move(box["x"] + x, box["y"] + y)
+        page.mouse.down()
+        for x, y in rest:
+            page.mouse.move(box["x"] + x, box["y"] + y, steps=8)
+        if lift:
+            page.mouse.up()
+
+
+class Relay:
+    """Passes a loopback port on, `delay` seconds late in each direction, and can cut every connection."""
+
+    def __init__(self, target, delay):
+        self.target, self.delay, self.open = target, delay, []
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+
+    def __enter__(self):
+        Thread(target=self._accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *details):
+        self.open.append(self.listener)
+        self.drop()
+
+    def drop(self):
+        while self.open:
+            with self.open.pop() as connection, suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                near, _ = self.listener.accept()
+                try:
+                    far = socket.create_connection(("127.0.0.1", self.target))
+                except OSError:
+                    near.close()
+                    continue
+                self.open += [near, far]
+                for source, sink in ((near, far), (far, near)):
+                    sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    in_flight = SimpleQueue()
+                    Thread(target=self._take, args=(source, in_flight), daemon=True).start()
+                    Thread(target=self._give, args=(sink, in_flight), daemon=True).start()
+
+    def _take(self, source, in_flight):
+        with suppress(OSError):
+            while data := source.recv(1 << 18):
+                in_flight.put((time.monotonic() + self.delay, data))
+        in_flight.put(None)
+
+    def _give(self, sink, in_flight):
+        with suppress(OSError):
+            for due, data in iter(in_flight.get, None):
+                time.sleep(max(0, due - time.monotonic()))
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_RDWR)
+
+
+def report(what, amount, unit):
+    print(f"{what:62}{amount:10,.{0 if amount >= 100 else 1 if amount >= 10 else 2}f} {unit}", flush=True)

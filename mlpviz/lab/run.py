@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlpviz.core.arrays import Floats
-from mlpviz.core.network import Network
+from mlpviz.core.network import Network, split_layers
 from mlpviz.core.trainer import DIVERGED_LOSS
 from mlpviz.errors import InputError
 from mlpviz.lab import budget
@@ -175,6 +175,11 @@ class Run:
         """A copy of (W, b) for each layer of one lane. W is (fan_in, fan_out)."""
         network = self.network(lane)
         return [(weights[0], biases[0]) for weights, biases in zip(network.weights, network.biases, strict=True)]
+
+    def starting_weights(self, stack: Stack) -> list[Floats]:
+        """A stack's weights at step 0, shaped like `Network.weights`."""
+        parameters = self.checkpoints.spaced[0].arrays[self.stacks.index(stack)][0]
+        return [layer[:, :-1] for layer in split_layers(parameters, stack.network.sizes)]
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(

@@ -1,6 +1,6 @@
 """The Digits page: have your writing read, or race networks on digits."""
 
-from functools import cache
+from functools import lru_cache
 
 import streamlit as st
 
@@ -95,14 +95,10 @@ def _uploads(steps: Steps) -> None:
 
 def _step_switches() -> Steps:
     st.caption("The network only ever sees 28×28 pixels. Switch off a step that prepares them, to see why it matters.")
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="small"):
         return Steps(**{name: st.toggle(label, True, help=text) for name, (label, text) in STEP_HELP.items()})
 
 
-@cache
-def _example_picture(name: str) -> object:
-    return EXAMPLES[name]()
-
-
+@lru_cache(maxsize=16)
 def _example(name: str, steps: Steps) -> Reading:
-    return read_digits(_example_picture(name), steps)  # type: ignore[arg-type]
+    return read_digits(EXAMPLES[name](), steps)

@@ -26,6 +26,7 @@ def pad(steps: Steps, compact: bool = False) -> None:
 
 
 def picture(reading: Reading) -> None:
+    st.session_state["strokes"] = []  # the picture is now the viewer's writing
     _keep(reading)
     _picture(component("pad"), reading, Picture.jpeg(np.asarray(draw_boxes(reading))))
 

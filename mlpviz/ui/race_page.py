@@ -4,7 +4,7 @@ import streamlit as st
 
 from mlpviz.data.toys import TOYS
 from mlpviz.lab.run import Run
-from mlpviz.ui import address, controls, data_controls, own_data, share, stage, state
+from mlpviz.ui import address, controls, data_controls, own_data, stage, state
 from mlpviz.ui.text import plain
 from mlpviz.views.digit_race import board_for
 
@@ -33,9 +33,6 @@ def race(run: Run) -> None:
         show_problems()
         data_controls.download_offer()
     stage.play(run, board_for(run, me.handwriting))
-    if me.sharing:
-        me.sharing = False
-        share.dialog(run)
 
 
 def show_problems() -> None:

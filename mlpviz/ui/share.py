@@ -1,7 +1,6 @@
 """Links, files and exports of the race on screen."""
 
 from html import escape
-from urllib.parse import urljoin
 
 import streamlit as st
 
@@ -47,7 +46,10 @@ def _links(run: Run) -> None:
     if relative is None:
         st.info("A link cannot carry your own table, or this many painted points. Save the run and send that file.")
         return
-    link = urljoin(st.context.url or "", relative)
+    root = (st.context.url or "").rstrip("/")
+    if root.rpartition("/")[2] in state.viewer().pages:
+        root = root.rpartition("/")[0]
+    link = f"{root}/{relative.removeprefix('./')}"
     st.write("Anyone who can reach this server gets the same race from this link.")
     st.code(link, language=None)
     st.write("To put it in a course page, without the settings:")

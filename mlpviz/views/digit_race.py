@@ -83,7 +83,9 @@ class DigitBoard(RaceBoard):
         said = outputs.argmax(axis=-1)
         margin = outputs.max(axis=-1) - outputs[np.arange(len(rows)), rows.y]
         worst = [row for row in np.argsort(-margin)[:SHOWN_MISTAKES] if margin[row] > 0]
-        units = network.weights[0][0].T[:SHOWN_UNITS]
+        stack, place = run.locate(view.lane)
+        start = run.starting_weights(stack)[0][place] if view.option("learned", True) and run.epoch else 0
+        units = (network.weights[0][0] - start).T[:SHOWN_UNITS]
         with np.errstate(all="ignore"):
             units = 3.5 * units / np.abs(units).max(axis=1, keepdims=True)
         details = super().details(run, view) | {

@@ -1,11 +1,7 @@
 """Weight histograms for every lane and layer."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from mlpviz.core.arrays import Floats
-from mlpviz.core.network import split_layers
 from mlpviz.lab.run import Run
 from mlpviz.views.board import Payload
 
@@ -20,10 +16,8 @@ def weight_histograms(run: Run, at_start: bool = False) -> Payload:
     """
     shape = (len(run.experiment.lanes), max(len(stack.network.weights) for stack in run.stacks))
     counts, reach = np.zeros((*shape, BINS)), np.zeros(shape, np.float32)
-    for stack, start in zip(run.stacks, run.checkpoints.spaced[0].arrays, strict=True):
-        weights: Sequence[Floats] = stack.network.weights
-        if at_start:
-            weights = [layer[:, :-1] for layer in split_layers(start[0], stack.network.sizes)]
+    for stack in run.stacks:
+        weights = run.starting_weights(stack) if at_start else stack.network.weights
         offsets = (BINS * np.arange(len(stack.numbers)) + BINS / 2)[:, None]
         for depth, layer in enumerate(weights):
             values = layer.reshape(len(layer), -1)[:, :: layer[0].size // SAMPLE | 1]

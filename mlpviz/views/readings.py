@@ -47,7 +47,7 @@ def steps(digit: Digit) -> list[tuple[str, Image.Image]]:
 def _remark(digit: Digit, several: bool) -> str:
     which = " Click another digit to see its reading." if several else ""
     if digit.sure:
-        return f"A {digit.digit}, with probability {min(digit.confidence, 0.999):.1%}.{which}"
+        return f"Read as {digit.digit}, with probability {min(digit.confidence, 0.999):.1%}.{which}"
     return f"Not sure. If this is one digit, {digit.digit} is the best guess, at {digit.confidence:.0%}.{which}"
 
 

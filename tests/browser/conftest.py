@@ -6,8 +6,9 @@ from benchmarks.harness import NoBrowser, Server, chromium
 
 
 @pytest.fixture(scope="session")
-def server():
-    with Server() as running:
+def server(tmp_path_factory):
+    empty = str(tmp_path_factory.mktemp("cache"))
+    with Server(env={"XDG_CACHE_HOME": empty, "MLPVIZ_DATA": empty}) as running:
         yield running
 
 
@@ -35,7 +36,7 @@ def visit(browser, server):
         page.on("console", lambda message: is_fault(message) and faults.append(message.text))
         own = (server.url, "data:", "blob:", "file:")
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.goto(path if "://" in path else server.url + path)
+        page.goto(path if path.startswith(("http:", "file:")) else server.url + path)
         return page
 
     yield open_page

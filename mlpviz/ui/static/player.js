@@ -32,7 +32,7 @@ export class Player {
   /** What is on screen stays; the buffer is dropped and the same moment is asked for again, sharper. */
   pause() {
     this.playing = false;
-    this.seek(this.goal?.epoch ?? this.epoch);
+    this.refresh();
   }
 
   seek(epoch, { step = 0, dragging = false } = {}) {
@@ -55,7 +55,7 @@ export class Player {
   }
 
   refresh() {
-    if (this.scene && !this.goal) this.seek(this.epoch);
+    if (this.scene) this.seek(this.goal?.epoch ?? this.epoch, this.goal);
   }
 
   setSpeed(speed) {
@@ -66,7 +66,7 @@ export class Player {
 
   act(action) {
     this.actions.push({ epoch: this.epoch, ...action, number: ++this.acted });
-    this.seek(this.goal?.epoch ?? this.epoch);
+    this.refresh();
   }
 
   /** Called for every screen refresh; a hidden tab gets none, and so asks for nothing. */
@@ -92,6 +92,7 @@ export class Player {
   }
 
   pump(now = performance.now()) {
+    if (this.building) return;
     if (this.pending && now - this.pending.at < Math.max(RETRY_MS, 3 * this.roundTrip)) return;
     if (this.pending && !this.silent) {
       this.silent = true;
@@ -126,7 +127,8 @@ export class Player {
     if (fresh) this.resume(header.resume);
     if (header.scene && (this.scene || fresh) && header.scene.id !== this.scene?.id) {
       this.scene = header.scene;
-      await this.listener.scene(header.scene);
+      this.building = true;
+      await this.listener.scene(header.scene).finally(() => (this.building = false));
       if (!fresh && !answered && !this.playing) this.refresh();
     }
     this.lost = !this.scene; // mounted onto the middle of an exchange
@@ -157,7 +159,7 @@ export class Player {
     if (this.laterSteps) this.step(this.laterSteps);
     this.laterSteps = 0;
     const stale = dark !== this.view.dark || this.actions.length || (details?.pending && !this.playing);
-    if (stale || (this.stayPaused && !this.asked)) this.refresh();
+    if (!this.goal && (stale || (this.stayPaused && !this.asked))) this.refresh();
   }
 
   enqueue({ ms, details, ahead }, frames, request) {

@@ -36,7 +36,7 @@ export default function mount(root, send) {
     ahead: (ahead) => board.setAhead?.(ahead),
     changed() {
       bar.changed();
-      root.dataset.playing = player.playing;
+      Object.assign(root.dataset, { playing: player.playing, waiting: Boolean(player.goal) });
     },
   });
   const stage = {
@@ -44,7 +44,7 @@ export default function mount(root, send) {
     player,
     setView(change) {
       Object.assign(player.view, change);
-      player.seek(player.goal?.epoch ?? player.epoch);
+      player.refresh();
     },
     setOptions: (change) => stage.setView({ options: { ...player.view.options, ...change } }),
     seek: (epoch) => player.seek(epoch),

@@ -9,7 +9,7 @@ const ICONS = {
   restart: "M12 5V2L7 6l5 4V7a5.500 5.500 0 1 1-5.500 5.500h-2A7.500 7.500 0 1 0 12 5z",
 };
 const TYPING = "input:not([type=range],[type=checkbox]), textarea, select, [role=combobox], [role=listbox], [role=dialog]";
-const USES_SPACE = "button, a, summary, input[type=checkbox], [role=button], [role=radio], [role=tab]";
+const USES_SPACE = "button, summary, input[type=checkbox], [role=button], [role=radio], [role=tab]";
 const USES_ARROWS = "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid], [role=application]";
 
 function iconButton(icon, label, onclick) {

@@ -1,5 +1,5 @@
 // Painting and erasing points on the maps. It only reports places; Python decides what they do.
-import { el, setText } from "../dom.js";
+import { el } from "../dom.js";
 import { shapeOf } from "./points.js";
 
 const ERASE = -1;
@@ -9,7 +9,6 @@ const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 /** `extent()` is the map's [left, right, bottom, top]; `echo(label, x, y)` shows a point before the server has it. */
 export function brush(stage, root, extent, echo) {
   const element = el("span", { class: "mv-row mv-brush", role: "group", "aria-label": "Classes and painting" });
-  const maps = [];
   let label;
   let buttons = [];
 
@@ -17,7 +16,7 @@ export function brush(stage, root, extent, echo) {
     label = next;
     root.classList.toggle("mv-painting", label !== undefined);
     for (const [each, button] of buttons) button.setAttribute("aria-pressed", each === label);
-    for (const map of maps) map.tabIndex = label === undefined ? -1 : 0;
+    for (const map of root.querySelectorAll(".mv-map")) map.tabIndex = label === undefined ? -1 : 0;
   }
 
   function dab(x, y) {
@@ -40,7 +39,6 @@ export function brush(stage, root, extent, echo) {
         dab(x, y);
       };
       map.append(cursor.mark);
-      maps.splice(0, maps.length, ...maps.filter((each) => each.isConnected || !each.parentNode?.parentNode), map);
       map.addEventListener("pointerdown", (event) => {
         if (label === undefined || event.button) return;
         map.setPointerCapture(event.pointerId);
@@ -75,10 +73,8 @@ export function brush(stage, root, extent, echo) {
       });
       element.replaceChildren(...classes);
       if (paintable) {
-        const heading = el("span");
-        setText(heading, "Paint");
         const clear = el("button", { type: "button", title: "Undo all painting and erasing", onclick: () => stage.act({ kind: "clear" }) }, "Undo all");
-        element.replaceChildren(heading, ...classes, tool(ERASE, "Rub points out", "Erase"), clear);
+        element.replaceChildren("Paint", ...classes, tool(ERASE, "Rub points out", "Erase"), clear);
       }
       const kept = label < names.length ? label : undefined;
       choose(paintable ? (kept ?? (scene.blank ? 0 : undefined)) : undefined);

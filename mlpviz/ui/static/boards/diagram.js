@@ -111,7 +111,7 @@ export class Diagram {
           : 0.07 + 0.08 * size;
         context.lineWidth = 0.7 + (widest - 0.7) * size;
         context.strokeStyle = index % 2 ? ink.negative : ink.positive;
-        context.setLineDash(index % 2 ? [6, 3] : []);
+        context.setLineDash(index % 2 ? [9, 5] : []);
         // Without a graphics card, one path of many crossing lines is slower than a path for each.
         for (const [from, to] of pair[strong]) {
           context.beginPath();

@@ -29,6 +29,7 @@ export default function mount(root, stage) {
   const lanes = [];
   const layout = raceLayout(root, stage, {
     aspect: 8 / 6,
+    spare: 70,
     picture(lane) {
       const [tiles, ink, own] = [el("canvas"), el("canvas"), el("p", { class: "mv-own", hidden: true })];
       const label = `Test pictures as read by ${scene.lanes[lane].label}; wrong answers are marked`;
@@ -38,6 +39,8 @@ export default function mount(root, stage) {
   });
   const matrix = confusionPanel(stage);
   const units = el("canvas", { class: "mv-units", role: "img", "aria-label": "First-layer weights as pictures" });
+  const learned = el("input", { type: "checkbox", onchange: () => stage.setOptions({ learned: learned.checked }) });
+  const learnedSwitch = el("label", { class: "mv-help" }, learned, "Subtract the random start");
   const mistakes = el("div", { class: "mv-mistakes" });
   const ownPictures = el("canvas", { role: "img", "aria-label": "Your digits" });
   const ownAnswer = el("b");
@@ -46,7 +49,7 @@ export default function mount(root, stage) {
   layout.tools.append(own, el("span", { class: "mv-help" }, "Orange tiles are wrong, with the lane's answer in the corner."));
   layout.extras.append(
     matrix.element,
-    panel("What the first layer looks for", "A unit's weights: ink on orange raises it, ink on blue lowers it.", units),
+    panel("What the first layer looks for", "A unit's weights: ink on orange raises it, ink on blue lowers it.", el("div", {}, units, learnedSwitch)),
     panel("Worst mistakes", "The test pictures that this lane is most surely wrong about.", mistakes),
   );
 
@@ -71,6 +74,8 @@ export default function mount(root, stage) {
       scene = next;
       if (!layout.setScene(scene)) return;
       matrix.setScene(scene);
+      learned.checked = stage.view.options.learned ?? true;
+      learnedSwitch.hidden = Boolean(scene.recorded);
       frame = inked = undefined;
     },
     setAhead: layout.setAhead,

@@ -51,7 +51,7 @@ export class Inspector {
         size.height,
       );
     const pixels = frame.input && place.column === 1;
-    if (this.points) drawPoints({ context, ...size }, this.points, scene, ink, { crowd: this.points.y.length });
+    if (this.points && size.width) context.drawImage(this.overlay(scene, size, ink), 0, 0, size.width, size.height);
     if (frame.input && !pixels) labelStripes(context, size, ink, scene.outputs);
     this.sheet.describe(`${this.title.textContent}, enlarged`);
 
@@ -64,6 +64,19 @@ export class Inspector {
     setText(this.facts, target ? facts(scene, frame, target, unit) : HINT);
     this.table.hidden = !target?.column;
     if (target?.column) this.listWeights(scene, frame, target);
+  }
+
+  // The points change far less often than the map under them.
+  overlay(scene, size, ink) {
+    const { points } = this;
+    const { width, height } = this.sheet.canvas;
+    if (this.drawn?.points !== points || this.drawn.canvas.width !== width) {
+      this.drawn = { points, canvas: el("canvas", { width, height }) };
+      const context = this.drawn.canvas.getContext("2d");
+      context.scale(width / size.width, height / size.height);
+      drawPoints({ context, ...size }, points, scene, ink, { crowd: points.y.length });
+    }
+    return this.drawn.canvas;
   }
 
   listWeights(scene, frame, { column, unit, source: chosen }) {

@@ -25,8 +25,8 @@ function bestGrid(scene, width, height, aspect) {
   return turned.size >= 130 ? turned : fit(Math.max(2, Math.floor(width / 170)));
 }
 
-/** `picture(lane)` gives the element that fills a lane's card; `aspect` is its width over its height. */
-export function raceLayout(root, stage, { picture, aspect = 1 }) {
+/** `picture(lane)` gives the element that fills a lane's card; `aspect` is its width over its height; `spare` is height to leave free. */
+export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   const grid = el("div", { class: "mv-lanes" });
   const tools = el("div", { class: "mv-tools" });
   const verdict = el("p", { class: "mv-verdict" });
@@ -44,7 +44,7 @@ export function raceLayout(root, stage, { picture, aspect = 1 }) {
 
   function arrange() {
     if (!scene) return;
-    const height = window.innerHeight - (scene.editable ? 250 : 215);
+    const height = window.innerHeight - 250 - spare;
     const { columns, rows, size, turned } = bestGrid(scene, main.clientWidth, height, aspect);
     grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${size + CARD_CHROME.across}px);`;
     grid.style.gridAutoFlow = turned ? "column" : "row";

@@ -1,0 +1,204 @@
+"""What a viewer waits for, in headless Chromium at 1440x900. Give section names to run only those."""
+
+import io
+import sys
+import time
+from contextlib import contextmanager
+from statistics import median
+
+import numpy as np
+
+from benchmarks.harness import SEVEN, STAGE, Relay, Server, chromium, draw, report, stage_value, wait_for_stage
+
+# Timed inside the page, from the input event to the changed attribute, so that Playwright's own delays do not count.
+STOPWATCH = """([selector, condition, event]) => {
+  const element = document.querySelector(selector), before = { ...element.dataset };
+  const holds = new Function("now", "before", `return ${condition}`);
+  let began;
+  addEventListener(event, () => (began = performance.now()), { capture: true, once: true });
+  globalThis.elapsed = new Promise((done) => new MutationObserver((_, observer) => {
+    if (!began || !holds(element.dataset, before)) return;
+    observer.disconnect();
+    requestAnimationFrame(() => done(performance.now() - began));
+  }).observe(element, { attributes: true }));
+}"""
+RACES = {
+    "12 lanes": "activation=tanh,sigmoid,relu&init_scale=0.1,1,3,10",
+    "10 hidden layers of 16": "hidden=10x16",
+    "hidden 128,128": "hidden=128,128",
+    "batch 1": "batch_size=1",
+    "full batch": "batch_size=full",
+    "Adam": "optimizer=adam&lr=0.01",
+    "5,000 points, 8 classes": "points=5000&classes=8",
+    "the largest network": "hidden=10x460&activation=tanh&init_scale=1",
+}
+
+
+def milliseconds(page, action, condition, event, selector=STAGE):
+    page.evaluate(STOPWATCH, [selector, condition, event])
+    action()
+    return page.evaluate("elapsed")
+
+
+def rates(page, server, seconds=5):
+    """Distinct frames, epochs and the server's CPU seconds, each a second."""
+
+    def reading():
+        return np.array(
+            [time.monotonic(), stage_value(page, "painted"), stage_value(page, "epoch"), server.cpu_seconds()]
+        )
+
+    first = reading()
+    page.wait_for_timeout(1000 * seconds)
+    elapsed, *changes = reading() - first
+    return [change / elapsed for change in changes]
+
+
+def scrub_ms(page, epochs):
+    slider = page.get_by_role("slider", name="Epoch", exact=True)
+    times = []
+    for epoch in epochs:
+        times.append(milliseconds(page, lambda e=epoch: slider.fill(str(e)), f"now.epoch == {epoch}", "input"))
+        page.wait_for_timeout(400)
+    return median(times)
+
+
+@contextmanager
+def opened(browser, address):
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        page = context.new_page()
+        page.set_default_timeout(120_000)
+        page.received = []
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda data: page.received.append(len(data))))
+        page.began = time.monotonic()
+        page.goto(address, wait_until="commit")
+        yield page
+
+
+def race(browser, server):
+    with opened(browser, f"{server.url}?seed=11") as page:
+        wait_for_stage(page, "stage.epoch > 0")
+        report("page request to first moving boundary, warm server", time.monotonic() - page.began, "s")
+        wait_for_stage(page, "stage.epoch > 45")
+        page.received.clear()
+        frames, _, cpu = rates(page, server, 10)
+        report("default race", frames, "frames/s")
+        report("default race, server", 100 * cpu, "% of a core")
+        report("default race, traffic", sum(page.received) / 10e6, "MB/s")
+        waits = []
+        for name in ("moons", "circles", "xor", "blobs", "spiral"):
+            button = page.locator(f".st-key-toy_{name} button:visible")
+            waits.append(milliseconds(page, button.click, "now.origin !== before.origin", "click"))
+            page.wait_for_timeout(1000)
+        report("changed control to first new frame", median(waits), "ms")
+        page.get_by_label("Speed").select_option("flat out")
+        page.wait_for_timeout(1000)
+        frames, epochs, _ = rates(page, server)
+        report("flat out, summed over 6 lanes", 6 * epochs, "epochs/s")
+        report("flat out", frames, "frames/s")
+        page.get_by_role("button", name="Pause").click()
+        report("scrub to frame", scrub_ms(page, (700, 33, 910, 250, 480)), "ms")
+        page.wait_for_timeout(1000)
+        page.received.clear()
+        report("paused, server", 100 * rates(page, server, 3)[2], "% of a core")
+        report("paused, traffic", sum(page.received), "bytes")
+        page.get_by_role("button", name="Share").click()
+        page.get_by_role("tab", name="For slides").click()
+        for name in ("animated GIF", "offline replay"):
+            page.get_by_role("button", name=f"Make the {name}").click()
+            began = time.monotonic()
+            page.get_by_role("button", name=f"Download the {name}").wait_for()
+            report(f"{name} of 480 epochs, 200 frames", time.monotonic() - began, "s")
+
+
+def delay(browser, server):
+    with Relay(server.port, delay=0.075) as relay, opened(browser, f"http://127.0.0.1:{relay.port}/?seed=12") as page:
+        wait_for_stage(page, "stage.epoch > 90")
+        report("default race, 150 ms round trip", rates(page, server)[0], "frames/s")
+
+
+def sizes(browser, server):
+    for name, query in RACES.items():
+        with opened(browser, f"{server.url}?{query}") as page:
+            wait_for_stage(page, "stage.epoch > 0")
+            page.wait_for_timeout(2000)
+            frames, epochs, _ = rates(page, server, 3)
+            report(f"{name} ({epochs:.3g} epochs/s)", frames, "frames/s")
+
+
+def digits(browser, server):
+    with opened(browser, f"{server.url}digits") as page:
+        waits = []
+        for _ in range(5):
+            draw(page, SEVEN, lift=False)
+            waits.append(
+                milliseconds(page, page.mouse.up, "now.current === 'true'", "pointerup", '[data-testid="reader"]')
+            )
+            page.get_by_role("button", name="Clear").click()
+        report("pen up to answer", median(waits), "ms")
+        page.get_by_text("Race on digits").click()
+        began = time.monotonic()
+        page.wait_for_function(
+            "[...document.querySelectorAll('.mv-head b')].some((b) => parseFloat(b.textContent) > 90)"
+        )
+        report("digit race, click to a lane over 90%", time.monotonic() - began, "s")
+        report("digit race, four lanes", rates(page, server)[0], "frames/s")
+        page.get_by_label("Speed").select_option("flat out")
+        wait_for_stage(page, "stage.epoch == 20")
+        report("digit race, scrub in 20 epochs", scrub_ms(page, (13.1, 2.6, 17.4, 8.9, 5.2)), "ms")
+
+
+def tables(browser, server):
+    for rows in (1000, 100_000):
+        values, file = np.random.default_rng(rows).normal(size=(rows, 10)), io.BytesIO()
+        values[:, -1] = values[:, 0] * values[:, 1] > 0
+        np.savetxt(file, values, "%.5g", ",", header=",".join([*"abcdefghi", "label"]), comments="")
+        with opened(browser, server.url) as page:
+            wait_for_stage(page, "stage.epoch > 30")
+            began = time.monotonic()
+            page.locator("input[type=file]").set_input_files(
+                {"name": "t.csv", "mimeType": "text/csv", "buffer": file.getvalue()}
+            )
+            page.wait_for_function("document.querySelector('.mv-across')?.textContent")
+            report(f"table of {rows:,} rows, upload to first frame", time.monotonic() - began, "s")
+            page.wait_for_timeout(1000)
+            report(f"table of {rows:,} rows", rates(page, server, 3)[0], "frames/s")
+
+
+def pages(browser, server):
+    ready = {
+        "Inside": ".mv-board canvas",
+        "Digits": ".mv-pad canvas",
+        "Sweep": ".scatterlayer .point",
+        "Lessons": "[data-testid=stRadio]",
+        "Race": ".mv-map canvas",
+    }
+    with opened(browser, f"{server.url}?seed=13") as page:
+        wait_for_stage(page, "stage.epoch > 30")
+        for name, selector in ready.items():
+            page.locator(selector).evaluate_all("all => all.forEach((element) => element.setAttribute('data-old', ''))")
+            began = time.monotonic()
+            page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+            page.wait_for_function(f"document.querySelector('{selector}:not([data-old])')")
+            report(f"change to the {name} page", time.monotonic() - began, "s")
+            if name == "Inside":
+                page.wait_for_timeout(1000)
+                report("Inside, network", rates(page, server, 3)[0], "frames/s")
+
+
+def main(chosen=()):
+    began = time.monotonic()
+    with Server() as server:
+        report("mlpviz to a server that answers", time.monotonic() - began, "s")
+        with chromium() as browser:
+            with opened(browser, server.url) as page:
+                wait_for_stage(page, "stage.epoch > 0")
+                report("page request to first moving boundary, first visit", time.monotonic() - page.began, "s")
+                page.wait_for_timeout(4000)
+            for section in (race, delay, sizes, digits, tables, pages):
+                if not chosen or section.__name__ in chosen:
+                    section(browser, server)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

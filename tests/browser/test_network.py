@@ -1,0 +1,61 @@
+"""The stage when the way to the server is slow, broken or behind a proxy."""
+
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from benchmarks.harness import Relay, Server, free_port, stage_value, wait_for_stage
+
+
+def plays_on(page):
+    wait_for_stage(page, f"stage.painted > {stage_value(page, 'painted') + 150}")
+
+
+def test_it_plays_on_through_delay_a_dropped_connection_and_a_restart(browser):
+    server = Server()
+    with Relay(server.port, delay=0.075) as relay, browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(90_000)
+        with server:
+            page.goto(f"http://127.0.0.1:{relay.port}/?data=moons")
+            wait_for_stage(page, "stage.epoch > 5")
+            relay.drop()
+            plays_on(page)
+        before = stage_value(page, "epoch")
+        with server:
+            plays_on(page)
+            assert stage_value(page, "epoch") > before
+            assert "data=moons" in page.url
+
+
+def test_it_works_behind_nginx_under_a_sub_path(browser, tmp_path, pytestconfig):
+    if not shutil.which("nginx"):
+        pytest.skip("nginx is not installed")
+    guide = (pytestconfig.rootpath / "docs" / "deploy.md").read_text("utf-8")
+    location, port = guide.split("```nginx")[1].split("```")[0], free_port()
+    folders = " ".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    with Server("--base-path", "mlp", path="mlp/") as server, browser.new_context() as context:
+        site = f"server {{ listen 127.0.0.1:{port}; {location.replace('8501', str(server.port))} }}"
+        config = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders} {site} }}"
+        (tmp_path / "nginx.conf").write_text(config)
+        with subprocess.Popen(["nginx", "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as nginx:
+            try:
+                while not (tmp_path / "pid").exists() and nginx.poll() is None:
+                    time.sleep(0.05)
+                page = context.new_page()
+                page.set_default_timeout(90_000)
+                page.goto(f"http://127.0.0.1:{port}/mlp/digits?data=digits")
+                wait_for_stage(page, "stage.epoch > 1")
+                page.locator(".scatterlayer .trace").first.wait_for(state="attached")
+                page.get_by_role("link", name="Race").click()
+                page.get_by_role("button", name="Erase").wait_for()
+                page.get_by_role("button", name="Share").click()
+                assert page.locator("code").first.inner_text().startswith(f"http://127.0.0.1:{port}/mlp/?data=spiral")
+            finally:
+                nginx.terminate()
+
+
+def test_the_server_listens_on_loopback_only(server):
+    assert {c.laddr.ip for c in server.process.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
