@@ -6,7 +6,7 @@ expect.set_options(timeout=30_000)
 
 
 def test_the_four_sections_show_one_moment_of_one_lane(visit):
-    page = visit("/inside?data=moons&hidden=3&activation=tanh,sigmoid&init_scale=1&epochs=2")
+    page = visit("inside?data=moons&hidden=3&activation=tanh,sigmoid&init_scale=1&epochs=2")
     stage = page.get_by_test_id("stage")
     expect(stage).to_have_attribute("data-epoch", "2")
     page.get_by_label("Lane", exact=True).select_option(label="sigmoid")
@@ -30,5 +30,6 @@ def test_the_four_sections_show_one_moment_of_one_lane(visit):
 
     page.get_by_text("Signal flow").click()
     expect(page.get_by_role("img", name=re.compile("Histograms of"))).to_have_count(6)
+    expect(page.locator(".inside-trio .scatterlayer")).to_have_count(6)
     page.get_by_role("button", name="Go to step 0").click()
     expect(stage).to_have_attribute("data-epoch", "0")

@@ -42,6 +42,8 @@ class Tiles:
         """One above the other."""
         low, span = self.low[:, None, None], (self.high - self.low)[:, None, None]
         shades = np.fmin(np.fmax((self.values - low) * (SHADES / span), 0), SHADES).astype(np.uint8)
+        if not len(shades):
+            return np.empty((0, shades.shape[-1], 3), np.uint8)
         ramps = {colours: _ramp(colours) for colours in set(self.colours)}
         return np.vstack(
             [ramps[colours].take(tile, axis=0) for colours, tile in zip(self.colours, shades, strict=True)]
@@ -93,15 +95,15 @@ class NetworkBoard(Board):
         }
         with np.errstate(all="ignore"):  # on the way to diverging, values can overflow
             if pictures:
-                values = _picture_tiles(run, network, flow, rows, windows)
+                values, answer = _picture_tiles(run, network, flow, rows, windows), []
                 mean = run.dataset.train_x[: len(rows)].mean(axis=0).reshape(pictures, pictures)
                 frame["input"] = Picture.png((255 * mean / max(mean.max(), 1e-6)).astype(np.uint8))
             else:
                 values, outputs = self._map_tiles(run, view, network, windows)
-                frame["answer"] = Picture.jpeg(colour_maps(outputs, run.experiment.regression, view.dark))
+                answer = [colour_maps(outputs, run.experiment.regression, view.dark)]
             tiles = [_scaled(run, view, column, each, windows[column]) for column, each in enumerate(values)]
             frame["units"] = [_facts(network, flow, column, each, windows[column]) for column, each in enumerate(tiles)]
-            return frame | {"tile": values[-1].shape[-1], "atlas": _atlas(tiles)}
+            return frame | {"tile": values[-1].shape[-1], "atlas": _atlas([each.painted() for each in tiles] + answer)}
 
     def details(self, run: Run, view: View) -> Payload:
         if run.dataset.image_side:
@@ -166,11 +168,7 @@ def _facts(network: Network, flow: Flow, column: int, tiles: Tiles, units: range
     return facts
 
 
-def _atlas(columns: list[Tiles]) -> Picture:
-    """A column of tiles for each column of units."""
-    side = columns[-1].values.shape[-1]
-    pixels = np.zeros((side * max(len(tiles.values) for tiles in columns), side * len(columns), 3), np.uint8)
-    for column, tiles in enumerate(columns):
-        if len(tiles.values):
-            pixels[: side * len(tiles.values), side * column : side * (column + 1)] = tiles.painted()
-    return Picture.jpeg(pixels)
+def _atlas(strips: list[NDArray[np.uint8]]) -> Picture:
+    """Side by side in one picture, since each picture costs the browser a decoding."""
+    tallest = max(map(len, strips))
+    return Picture.jpeg(np.hstack([np.pad(strip, ((0, tallest - len(strip)), (0, 0), (0, 0))) for strip in strips]))

@@ -33,7 +33,7 @@ def spreads_by_layer(lane: Traced, compared: list[Traced], dark: bool) -> dict[s
     styles: dict[str, dict[str, Any]] = {
         "theory, step 0": {
             "line": {"color": ink.muted, "dash": "dash", "width": 1.5},
-            "marker": {"symbol": "line-ew-open"},
+            "marker": {"symbol": "line-ew-open", "size": 22 if len(names) < 7 else 12, "line": {"width": 1.5}},
         },
         "measured, step 0": {"mode": "markers", "marker": {"symbol": "circle-open", "size": 11, "color": ink.text}},
         "now": {"line": {"color": ink.accent, "width": 2}, "marker": {"size": 7}},

@@ -95,7 +95,7 @@ class SignalsBoard(Board):
             past, complete = history.past(run, deadline)
             moments, pending = [*past, summarise(network, flow, run.epoch)], pending or not complete
             traced.append(signal_charts.Traced(history, moments, network.activations[0]))
-            sides.append({"rows": len(rows), "curve": self._curve(traced[-1], flow, view)})
+            sides.append({"lane": lane, "rows": len(rows), "curve": self._curve(traced[-1], flow, view)})
         span = min(round_up(max(run.epoch, view.head, 5)), run.experiment.epochs or np.inf)
         for side, lane_traced in zip(sides, traced, strict=True):
             side |= {

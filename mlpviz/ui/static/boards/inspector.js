@@ -27,7 +27,7 @@ export class Inspector {
   show(scene, frame, target) {
     this.last = [scene, frame, target];
     const { sizes } = scene.lanes[frame.lane];
-    const overview = !target && frame.answer;
+    const overview = !target && !frame.input;
     const place = target ?? { column: 1, unit: frame.columns[1].first };
     const row = place.unit - frame.columns[place.column].first;
     const unit = Object.fromEntries(Object.entries(frame.units[place.column]).map(([name, all]) => [name, all[row]]));
@@ -37,19 +37,9 @@ export class Inspector {
     const { context, size, ink } = this.sheet.begin();
     const { atlas, tile } = frame;
     context.imageSmoothingEnabled = !frame.input;
-    if (overview) context.drawImage(frame.answer, 0, 0, size.width, size.height);
-    else
-      context.drawImage(
-        atlas,
-        place.column * tile + 0.5,
-        row * tile + 0.5,
-        tile - 1,
-        tile - 1,
-        0,
-        0,
-        size.width,
-        size.height,
-      );
+    // The whole network's answer is the one tile in the atlas's last column.
+    const [left, top] = overview ? [sizes.length * tile, 0] : [place.column * tile, row * tile];
+    context.drawImage(atlas, left + 0.5, top + 0.5, tile - 1, tile - 1, 0, 0, size.width, size.height);
     const pixels = frame.input && place.column === 1;
     if (this.points && size.width) context.drawImage(this.overlay(scene, size, ink), 0, 0, size.width, size.height);
     if (frame.input && !pixels) labelStripes(context, size, ink, scene.outputs);

@@ -71,10 +71,10 @@ export default function mount(root, stage) {
     const { sizes, activation, label } = scene.lanes[frame.lane];
     const kind = edges.value ? "gradients" : "weights";
     const scale = largest(frame[kind], frame.columns, edges.value ? 1e-30 : frame.reference);
-    const named = scene.inputs.some((name) => name.length > 4) || scene.outputs.some((name) => name.length > 2);
-    const margin = scene.imageSide ? 34 : named ? 100 : 36;
-    const { context, size, ink } = sheet.begin(2 * margin + 76 * (sizes.length - 1));
-    const box = { tallest: 60, square: true, left: margin, right: named ? 100 : 30 };
+    const roomFor = (names) => Math.min(110, 18 + 7 * Math.max(2, ...names.map((name) => name.length)));
+    const [left, right] = [roomFor(scene.inputs), roomFor(scene.regression ? [] : scene.outputs)];
+    const { context, size, ink } = sheet.begin(left + right + 76 * (sizes.length - 1));
+    const box = { tallest: 60, square: true, left, right };
     diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
     const target = [hovered, pinned].find((each) => each && diagram.box(each));
 
@@ -96,7 +96,7 @@ export default function mount(root, stage) {
         box.h,
       );
       diagram.outline(box, target && touches(column, unit));
-      const [y, room] = [box.y + box.h / 2, margin - 8];
+      const [y, room] = [box.y + box.h / 2, (column ? right : left) - 8];
       if (!column) diagram.text(scene.inputs[unit], box.x - 6, y, { align: "right", room, size: 13 });
       if (column === sizes.length - 1 && !scene.regression) {
         diagram.text(scene.outputs[unit], box.x + box.w + 6, y, { align: "left", room, size: 13 });

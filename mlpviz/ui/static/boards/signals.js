@@ -20,10 +20,11 @@ const layerName = (layer, hidden) => (layer < hidden ? `${layer + 1}` : "out");
 const mapValues = (object, make) => Object.fromEntries(Object.keys(object).map((key) => [key, make(key)]));
 
 // One histogram for each layer, each as tall as its row, with its spread beside it.
-function drawRidges(sheet, { counts, spreads }, axis, bins, colours, hidden) {
+function drawRidges(sheet, { counts, spreads }, axis, bins, colours, hidden, theory) {
   const { context, size, ink } = sheet.begin();
   const [left, right, top, bottom] = [26, size.width - 52, 18, size.height - 20];
   const pitch = (bottom - top) / spreads.length;
+  const predicted = theory?.length && pitch >= 30; // with less room, the chart below has to do
   const write = (text, x, y, textAlign, fillStyle = ink.muted) => {
     Object.assign(context, { textAlign, fillStyle, textBaseline: "middle", font: `12px ${ink.font}` });
     context.fillText(text, x, y);
@@ -43,10 +44,11 @@ function drawRidges(sheet, { counts, spreads }, axis, bins, colours, hidden) {
     context.fillRect(left, base - 0.5, right - left, 1);
     const middle = base - Math.min(pitch / 2, 8);
     write(layerName(layer, hidden), left - 5, middle, "right", ink.text);
-    write(figure(spread, 2), size.width, middle, "right", ink.text);
+    write(figure(spread, 2), size.width, predicted ? middle - 14 : middle, "right", ink.text);
+    if (predicted) write(`(${figure(theory[layer], 2)})`, size.width, middle, "right");
   });
   write("layer", 0, 7, "left");
-  write("spread", size.width, 7, "right");
+  write(predicted ? "spread (theory)" : "spread", size.width, 7, "right");
   const tick = (value) => figure(axis.log ? 10 ** value : value, 2);
   write(tick(axis.low), left - 8, bottom + 12, "left");
   write(tick((axis.low + axis.high) / 2), (left + right) / 2, bottom + 12, "center");
@@ -97,13 +99,26 @@ class Side {
     this.now.style.setProperty("--layers", sizes.length - 1);
     if (side.trouble) return;
     for (const [name, sheet] of Object.entries(this.sheets)) {
-      drawRidges(sheet, side[name], frame.axes[name], frame.bins, side.colours, sizes.length - 2);
+      const theory = this.measured === side.lane ? this.spreads[name].figure?.data[0].y : null;
+      drawRidges(
+        sheet,
+        side[name],
+        frame.axes[name],
+        frame.bins,
+        side.colours,
+        sizes.length - 2,
+        frame.epoch ? null : theory,
+      );
       const spreads = side[name].spreads.map((spread) => figure(spread, 2)).join(", ");
-      sheet.describe(`Histograms of ${QUANTITIES[name][0]} for ${label}. Spread by layer: ${spreads}.`);
+      const predicted = theory?.length
+        ? ` Predicted for step 0: ${theory.map((each) => figure(each, 2)).join(", ")}.`
+        : "";
+      sheet.describe(`Histograms of ${QUANTITIES[name][0]} for ${label}. Spread by layer: ${spreads}.${predicted}`);
     }
   }
 
-  setDetails({ spreads, overTime, curve, hidden }) {
+  setDetails({ lane, spreads, overTime, curve, hidden }) {
+    this.measured = lane;
     for (const [name, plot] of Object.entries(this.spreads)) {
       plot.node.hidden = !hidden && name !== "gradients";
       plot.show(spreads[name]);
@@ -195,6 +210,7 @@ export default function mount(root, stage) {
       details.sides.forEach((side, index) => {
         sides[index].setDetails(side);
       });
+      paint(frame);
     },
   };
 }
