@@ -1,6 +1,9 @@
 """mlpviz read"""
 
+import warnings
+
 import click
+from PIL.Image import DecompressionBombWarning
 
 from mlpviz.cli.output import note, print_json, printable
 from mlpviz.errors import InputError
@@ -14,6 +17,7 @@ from mlpviz.views.readings import summary
 @click.pass_context
 def command(ctx: click.Context, images: tuple[str, ...], as_json: bool) -> None:
     """Read the handwritten digits in pictures. A file that cannot be read does not stop the others."""
+    warnings.simplefilter("ignore", DecompressionBombWarning)  # the reader has its own, stated limit
     failed = False
     for file in images:
         try:

@@ -1,6 +1,7 @@
 """The usual comparisons, and the races that the pages open on."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mlpviz.data.digits import DIGIT_SETS
 from mlpviz.lab.experiment import Experiment, recipe
@@ -47,7 +48,7 @@ PRESETS = {
 def with_preset(experiment: Experiment, name: str) -> Experiment:
     """The same data, with the preset's lanes."""
     plain = recipe(experiment.data, experiment.table)
-    lanes = {setting: getattr(plain, setting) for setting in COMPARABLE} | {"seed": experiment.seed[:1]}
+    lanes: dict[str, Any] = {setting: getattr(plain, setting) for setting in COMPARABLE} | {"seed": experiment.seed[:1]}
     preset = PRESETS[name]
     settings = preset.on_pictures if experiment.data in DIGIT_SETS else preset.settings
     return replace(experiment, **lanes, lr_changes=(), columns="auto").updated(settings)

@@ -33,6 +33,7 @@ class Run:
         limits.check(self.feed)
         self.stacks = [Stack(self.feed, numbers) for numbers in group_lanes(experiment)]
         self.lock = threading.RLock()
+        self.identity = object()  # a key for caches that must not keep the run alive
         self.epoch = 0.0
         lanes, rows = len(experiment.lanes), len(self.dataset.train_y)
         self.diverged_at = np.full(lanes, inf)

@@ -1,6 +1,6 @@
 """The controls that decide what differs between lanes."""
 
-from functools import partial
+from functools import cache, partial
 
 import streamlit as st
 
@@ -29,28 +29,26 @@ SUGGESTED = {
 
 def presets(experiment: Experiment) -> None:
     names = [name for name in PRESETS if name != "loss" or not experiment.regression]
-    lanes = {name: getattr(experiment, name) for name in COMPARABLE}
-    active = next((name for name in names if _lanes_of_preset(experiment.data, name) == lanes), None)
+    lanes = _lanes(experiment)
+    known = {} if experiment.table else _preset_lanes(experiment.data)
+    active = next((name for name in names if known.get(name) == lanes), None)
     st.pills(
         "Compare",
         names,
         default=active,
         format_func=lambda name: PRESETS[name].label,
         help="Lanes share the data, the batch order and the random draws, and differ only in what you compare.",
-        **bound("preset", active, lambda name: state.start(with_preset(state.current_experiment(), name or active))),
+        **bound("preset", active, lambda name: name and state.start(with_preset(state.current_experiment(), name))),
     )
 
 
-def _lanes_of_preset(data: str, name: str) -> dict[str, object]:
-    experiment = state.current_experiment()
-    key = (data, experiment.regression, name)
-    if key not in _preset_lanes:
-        made = with_preset(recipe(data, experiment.table), name)
-        _preset_lanes[key] = {setting: getattr(made, setting) for setting in COMPARABLE}
-    return _preset_lanes[key]
+def _lanes(experiment: Experiment) -> list[object]:
+    return [getattr(experiment, name) for name in COMPARABLE]
 
 
-_preset_lanes: dict[object, dict[str, object]] = {}
+@cache
+def _preset_lanes(data: str) -> dict[str, list[object]]:
+    return {name: _lanes(with_preset(recipe(data), name)) for name in PRESETS}
 
 
 def _axes(experiment: Experiment) -> list[str]:

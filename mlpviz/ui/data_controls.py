@@ -92,6 +92,7 @@ def download_offer() -> None:
         st.markdown(f"**{DIGIT_SETS[wanted.data]}** is not on this server yet. It is downloaded once, for everyone.")
         if st.button("Download it", type="primary", icon=":material/download:"):
             bar = st.progress(0.0, "Downloading four files")
-            if state.attempt(load_digit_set, wanted.data, lambda share: bar.progress(share, "Downloading four files")):
+            state.attempt(load_digit_set, wanted.data, lambda share: bar.progress(share, "Downloading four files"))
+            if not state.viewer().problems:
                 state.attempt(state.start, wanted)
             st.rerun()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlpviz.lab.run import Run
-from mlpviz.ui import address, share, stage, state
+from mlpviz.ui import address, stage, state
 from mlpviz.ui.race_page import show_problems
 from mlpviz.views.board import View
 from mlpviz.views.inside.sections import InsideBoard
@@ -19,9 +19,6 @@ def inside_page() -> None:
     if "inside_board" not in st.session_state:
         st.session_state["inside_board"] = InsideBoard(opening=st.query_params.get("view", ""))
     stage.play(run, st.session_state["inside_board"], below=_formulas, below_plays=False)
-    if state.viewer().sharing:
-        state.viewer().sharing = False
-        share.dialog(run)
 
 
 def _formulas(run: Run, view: View, playing: bool) -> None:

@@ -28,13 +28,13 @@ def uploader(label: str) -> None:
     file = st.file_uploader(
         label,
         key=f"own_file_{count}",
-        help="A table (CSV, TSV, text or xlsx, up to 50 MB) or a saved run (.mlpviz). It stays in memory, for you alone.",
+        help="A table (CSV, TSV, text or xlsx) or a saved run (.mlpviz). It stays in memory, for you alone.",
     )
     if file:
         with heavy_work("Reading the file"):
-            opened = state.attempt(_open, file)
+            state.attempt(_open, file)
         st.session_state["uploads"] = count + 1
-        if opened:
+        if not state.viewer().problems:
             state.show_race()
         st.rerun()
 

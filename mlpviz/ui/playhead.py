@@ -12,6 +12,7 @@ class Playhead:
     sent: float = 0  # the last frame that the browser was given
     playing: bool = True
     visited: bool = False
+    opening: str = ""  # marks one opening of a saved run, which may be of the very race on screen
 
     def follow(self, request: Request, sent: float | None = None) -> None:
         self.request, self.playing, self.visited = request, request.playing, True
@@ -22,7 +23,7 @@ class Playhead:
         """The request to answer for a stage that does not hold this run yet. It keeps the look that it had."""
         known = self.request if self.visited else Request(speed=speed, lane=lane)
         kept = request if request.id else known
-        wanted = {
+        wanted: dict[str, object] = {
             "epoch": self.shown,
             "shown": self.shown,
             "head": max(known.head, self.shown),

@@ -53,7 +53,7 @@ def _links(run: Run) -> None:
     st.write("Anyone who can reach this server gets the same race from this link.")
     st.code(link, language=None)
     st.write("To put it in a course page, without the settings:")
-    frame = f'<iframe src="{escape(link)}&amp;embed=true" title="A race of neural networks" width="100%" height="760"></iframe>'
+    frame = f'<iframe src="{escape(link)}&amp;embed=true" title="mlpviz" width="100%" height="760"></iframe>'
     st.code(frame, language="html")
 
 
@@ -79,6 +79,9 @@ def _film(run: Run, epoch: float, kind: str) -> None:
 
 
 def _homework(run: Run, epoch: float) -> None:
+    if run.experiment.table and not run.experiment.table.preprocessing:
+        st.info("This run's data did not come from a table file, so only the saved run can give it again.")
+        return
     program = script(run.experiment, epoch)
     with st.container(horizontal=True):
         metrics = lambda: EXPORTS["csv"](run, epoch, lambda share: None)  # noqa: E731

@@ -9,13 +9,13 @@ import streamlit as st
 from mlpviz.errors import InputError
 from mlpviz.lab.run import Run
 from mlpviz.lab.turns import TURNS
-from mlpviz.ui import state
+from mlpviz.ui import share, state
 from mlpviz.ui.actions import perform
 from mlpviz.ui.components import component, message
 from mlpviz.ui.text import plain
 from mlpviz.views import wire
 from mlpviz.views.board import Board, View
-from mlpviz.views.playback import Batch, default_speed, scene, scene_id
+from mlpviz.views.playback import Batch, default_speed, scene
 from mlpviz.views.requests import Request, parse
 
 Below = Callable[[Run, View, bool], object]  # (the run at the moment on screen, view, playing)
@@ -45,6 +45,9 @@ def play(
     """
     editable = state.is_own(run) if editable is None else editable
     _stage(component("stage"), run, board, key, below, editable and not st.context.is_embedded, below_plays)
+    if editable and state.viewer().sharing:
+        state.viewer().sharing = False
+        share.dialog(run)
 
 
 @st.fragment
@@ -58,10 +61,10 @@ def _stage(
     except InputError as error:
         request, refusal = None, str(error)
     if request:
-        if editable and request.origin == run.experiment.origin:
+        if editable and request.origin == _origin(run):
             _act(request, exchange)
         # A stage that has yet to ask for anything is new on its page, and starts where the viewer left off.
-        asked = (request.id, scene_id(run, board)) if request.id else object()
+        asked = (request.id, _scene_id(run, board)) if request.id else object()
         if asked != exchange.asked:
             exchange.serial += 1
             exchange.reply, exchange.asked = _reply(run, board, request, exchange, editable), asked
@@ -77,6 +80,15 @@ def _stage(
             below(run, View(lane, dark=head.request.dark, options=head.request.options), head.playing)
 
 
+def _origin(run: Run) -> str:
+    """When this changes, the browser drops what it has and starts where the server says."""
+    return run.experiment.origin + state.playhead(run.experiment).opening
+
+
+def _scene_id(run: Run, board: Board) -> str:
+    return f"{run.experiment.key} {board.name}{state.playhead(run.experiment).opening}"
+
+
 def _act(request: Request, exchange: Exchange) -> None:
     fresh = [action for action in request.actions if action.number > exchange.acknowledged.get(request.client, 0)]
     if fresh:
@@ -90,12 +102,16 @@ def _reply(run: Run, board: Board, request: Request, exchange: Exchange, editabl
     head = state.playhead(run.experiment)
     header: dict[str, Any] = {"serial": exchange.serial, "answers": request.id}
     header["acknowledged"] = exchange.acknowledged.get(request.client, 0)
-    if request.origin != run.experiment.origin:
+    if request.origin != _origin(run):
         request = head.resume(request, default_speed(run), state.opening_lane(run.experiment))
         header["resume"] = request.model_dump(include={"epoch", "playing", "speed", "lane", "head", "options"})
-    if request.scene != scene_id(run, board):
+    if request.scene != _scene_id(run, board):
         with TURNS.take(urgent=True), run.lock:
-            header["scene"] = scene(run, board) | {"editable": editable}
+            header["scene"] = scene(run, board) | {
+                "id": _scene_id(run, board),
+                "origin": _origin(run),
+                "editable": editable,
+            }
     batch = Batch(run, board, request).make()
     head.follow(request, batch.epoch)
     return b"".join([wire.part(header | batch.header), *batch.frames])

@@ -1,9 +1,11 @@
 """What a viewer's session holds: a race on the plane, a race on digits, and where they are in each."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakValueDictionary
+from uuid import uuid4
+from weakref import WeakSet, WeakValueDictionary
 
 import streamlit as st
 
@@ -24,6 +26,8 @@ KEPT_RUNS = 3  # besides the viewer's own two
 # A run is a pure function of its experiment, so viewers with equal experiments share one for as long as any holds it.
 _runs: WeakValueDictionary[str, Run] = WeakValueDictionary()
 _runs_lock = threading.Lock()
+# The past of a run from a file is only the file's word, so neither it nor what grows from it reaches other viewers.
+_private: WeakSet[Run] = WeakSet()
 
 
 @dataclass
@@ -53,12 +57,18 @@ def kind_of(experiment: Experiment) -> str:
 
 
 def _run_for(experiment: Experiment, earlier: Run | None = None) -> Run:
-    if run := _runs.get(experiment.key):
+    private = earlier is not None and earlier in _private and earlier.experiment.origin == experiment.origin
+    if earlier and earlier.experiment.key == experiment.key:
+        return earlier
+    if not private and (run := _runs.get(experiment.key)):
         return run
     run = Run(experiment, budget.PAGE)
     if earlier:
         run.inherit(earlier)
     with _runs_lock:
+        if private:
+            _private.add(run)
+            return run
         return _runs.setdefault(experiment.key, run)
 
 
@@ -100,11 +110,14 @@ def start(experiment: Experiment) -> None:
 
 
 def adopt(run: Run) -> None:
-    """Show a run from a file, paused where it was saved. It is never shared: its past is only the file's word."""
+    """Show a run from a file, paused where it was saved."""
     me = viewer()
+    _private.add(run)
     me.kind, me.changed = kind_of(run.experiment), True
     _install(run)
-    me.playheads[run.experiment.origin] = Playhead(shown=run.epoch, sent=run.epoch, playing=False)
+    me.playheads[run.experiment.origin] = Playhead(
+        shown=run.epoch, sent=run.epoch, playing=False, opening=uuid4().hex[:8]
+    )
 
 
 def _install(run: Run) -> None:
@@ -115,7 +128,7 @@ def _install(run: Run) -> None:
     me.runs[me.kind] = run
 
 
-def attempt(change: Any, *arguments: Any) -> bool:
+def attempt(change: Callable[..., object], *arguments: Any) -> None:
     """Call something that may refuse, and keep its message for the page to show."""
     me = viewer()
     me.problems, me.changed = [], True
@@ -123,7 +136,6 @@ def attempt(change: Any, *arguments: Any) -> bool:
         change(*arguments)
     except InputError as error:
         me.problems = [str(error)]
-    return not me.problems
 
 
 def playhead(experiment: Experiment) -> Playhead:

@@ -35,7 +35,7 @@ def setting(experiment: Experiment, name: str, stops: Sequence[float] = ()) -> N
         return
     about, kind = SETTINGS[name], SETTINGS[name].item
     value = getattr(experiment, name)[0] if name in COMPARABLE else getattr(experiment, name)
-    shared = {"help": about.help} | bound(name, value, lambda new: set_values(**{name: new}))
+    shared: dict[str, Any] = {"help": about.help} | bound(name, value, lambda new: set_values(**{name: new}))
     if stops:
         st.select_slider(about.label, with_value(stops, value), value, format_func=kind.write, **shared)
     elif isinstance(kind, Choice):

@@ -1,4 +1,4 @@
-"""What a stage shows. The stage owns time and the transport bar; a board turns moments of a run into things to paint."""
+"""What a stage shows. The stage owns time; a board turns moments of a run into things to paint."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -72,7 +72,7 @@ def curves_figure(run: Run, view: View) -> Payload:
                     "opacity": (1 if chosen else 0.8) * (1 if rows == "test" else 0.7),
                     "line": {"color": lane_colour(number), "width": 2.8 if chosen else 1.3}
                     | ({"dash": "3px,3px", "width": 1.6 if chosen else 1} if rows == "train" else {}),
-                    "hovertemplate": f"{number + 1}. {label}<br>{rows} {word} %{{y:{form}}} at %{{x:,.4~r}} {axis}<extra></extra>",
+                    "hovertemplate": f"{label}<br>{rows} {word} %{{y:{form}}} at %{{x:,.4~r}} {axis}<extra></extra>",
                 }
                 for rows in ("train", "test")
             ]

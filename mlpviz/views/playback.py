@@ -1,8 +1,7 @@
-"""Answers a stage's requests for frames. The browser says where it is and what it wants, so nothing here runs by itself."""
+"""Answers a stage's requests for frames. The browser says what it wants, so nothing here runs by itself."""
 
 import threading
 from collections import OrderedDict
-from dataclasses import replace
 from math import floor, inf
 from time import perf_counter
 from typing import Any
@@ -46,15 +45,9 @@ class SharedFrames:
 _shared = SharedFrames()
 
 
-def scene_id(run: Run, board: Board) -> str:
-    return f"{run.experiment.key} {board.name}"
-
-
 def scene(run: Run, board: Board) -> Payload:
     experiment = run.experiment
     return board.scene(run) | {
-        "id": scene_id(run, board),
-        "origin": experiment.origin,
         "board": board.name,
         "lanes": [
             {"label": experiment.label(lane), "colour": lane_colour(number)}
@@ -125,7 +118,7 @@ class Batch:
         while len(self.frames) < request.count and self.epoch < self.stop:
             target = self._next_epoch()
             sharing = self.board.shared_as(self.view)
-            key = (run.experiment.key, sharing, target)
+            key = (run.identity, sharing, target)
             made = _shared.get(key) if sharing and target <= run.recorder.history.epochs[-1] + 1 else None
             if made is None:
                 if not run.seek(self.epoch, deadline):
@@ -152,8 +145,6 @@ class Batch:
         if not self.frames:
             self.header["catchingUp"] = {"epoch": run.epoch, "goal": self.epoch}
             return
-        if self.request.scene != scene_id(run, self.board):
-            view = replace(view, head=min(view.head, run.recorder.history.epochs[-1]))
         if run.seek(self.epoch, perf_counter() + CATCH_UP_SECONDS):
             self.header["details"] = self.board.details(run, view)
             self.header["ahead"] = self.board.ahead(run, view)

@@ -25,6 +25,12 @@ def judged_rows(run: Run) -> Rows:
     return run.test_sample() or run.train_sample()
 
 
+def _judged_on(run: Run) -> str:
+    judged, total = len(run.test_sample()), len(run.feed.test(run.epoch))
+    count = f"{judged:,} of {total:,}" if judged < total else f"{total:,}"
+    return f"{count} {'validation' if run.experiment.validation else 'test'} rows" if total else "the training points"
+
+
 def confusion(y: NDArray[np.integer], outputs: Floats) -> NDArray[np.integer]:
     """Counts by (true class, predicted class). A diverged lane predicts nothing."""
     classes, answered = outputs.shape[-1], ~np.isnan(outputs[:, 0])
@@ -39,7 +45,7 @@ class RaceBoard(Board):
         return len(getattr(run.experiment, varied[-1])) if varied else 1
 
     def scene(self, run: Run) -> Payload:
-        experiment, judged, total = run.experiment, len(judged_rows(run)), len(run.feed.test(0))
+        experiment = run.experiment
         sizes = [run.locate(number)[0].network.sizes for number in range(len(experiment.lanes))]
         return {
             "sizes": sizes,
@@ -53,9 +59,7 @@ class RaceBoard(Board):
             "start": weight_histograms(run, at_start=True),
             "statusHelp": STATUS_HELP,
             "xAxes": X_AXES,
-            "judged": "the training points"
-            if not total
-            else f"{judged:,}{f' of {total:,}' if judged < total else ''} {'validation' if experiment.validation else 'test'} rows",
+            "judged": _judged_on(run),
         }
 
     def frame(self, run: Run, view: View) -> Payload:
@@ -79,7 +83,7 @@ class MapQuality:
     products: float  # multiplications that one frame's maps may take
 
 
-SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(80, 1e8), MapQuality(40, 2e7)
+SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(64, 1e8), MapQuality(32, 2e7)
 _planes: WeakKeyDictionary[Run, tuple[tuple[int, int], Plane]] = WeakKeyDictionary()
 
 

@@ -18,7 +18,7 @@ def csv_bytes(records: Sequence[Mapping[str, object]]) -> bytes:
     """Columns are the first record's keys."""
     text = io.StringIO()
     columns = list(records[0]) if records else []
-    rows = [columns, *([record.get(column) for column in columns] for record in records)]
+    rows: list[Sequence[object]] = [columns, *([record.get(column) for column in columns] for record in records)]
     csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
     # Excel needs the byte order mark to read anything but ASCII, and other readers are better off without it.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")

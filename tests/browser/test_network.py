@@ -38,7 +38,8 @@ def test_it_works_behind_nginx_under_a_sub_path(browser, tmp_path, pytestconfig)
     folders = " ".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     with Server("--base-path", "mlp", path="mlp/") as server, browser.new_context() as context:
         site = f"server {{ listen 127.0.0.1:{port}; {location.replace('8501', str(server.port))} }}"
-        config = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders} {site} }}"
+        config = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} "
+        config += f"http {{ access_log off; {folders} {site} }}"
         (tmp_path / "nginx.conf").write_text(config)
         with subprocess.Popen(["nginx", "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as nginx:
             try:

@@ -170,7 +170,7 @@ def test_a_table_trains_a_bad_file_changes_nothing_and_a_saved_run_comes_back(vi
     shown, page = accuracies(page), visit()
     wait_for_stage(page, "stage.epoch > 1")
     upload("race.mlpviz", (tmp_path / "race.mlpviz").read_bytes())
-    assert settled(page, f"stage.origin === '{origin}'") == epoch
+    assert settled(page, f"stage.origin.startsWith('{origin}')") == epoch
     assert accuracies(page) == shown
 
 

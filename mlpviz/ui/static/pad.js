@@ -27,17 +27,35 @@ export default function mount(root, send) {
   const canvas = el("canvas", { role: "img", "aria-label": "Drawing pad. Without a pointer, use Upload or Examples." });
   const prompt = el("p", { class: "mv-prompt" }, "Write a digit, or several");
   const tool = (label, change) => el("button", { type: "button", onclick: () => edit(change) }, label);
-  const tools = el("span", { class: "mv-row" }, tool("Undo", () => strokes.pop()), tool("Clear", () => strokes.splice(0)));
+  const tools = el(
+    "span",
+    { class: "mv-row" },
+    tool("Undo", () => strokes.pop()),
+    tool("Clear", () => strokes.splice(0)),
+  );
   const pad = el("div", { class: "mv-pad", hidden: true }, canvas, prompt, tools);
   const shot = el("div", { class: "mv-shot", hidden: true });
   const answer = el("div", { class: "mv-answer" });
   const remark = el("p", { class: "mv-remark", "aria-live": "polite" });
   const bars = Array.from({ length: 10 }, () => ({ fill: el("i"), share: el("small") }));
-  const columns = bars.map(({ fill, share }, digit) => el("div", {}, el("span", {}, fill), el("b", {}, `${digit}`), share));
-  const chart = el("div", { class: "mv-bars", role: "group", "aria-label": "The probability of each digit" }, ...columns);
+  const columns = bars.map(({ fill, share }, digit) =>
+    el("div", {}, el("span", {}, fill), el("b", {}, `${digit}`), share),
+  );
+  const chart = el(
+    "div",
+    { class: "mv-bars", role: "group", "aria-label": "The probability of each digit" },
+    ...columns,
+  );
   const steps = el("div");
   const stepsTitle = el("h3");
-  const layout = el("div", { class: "mv-reader" }, pad, shot, el("div", {}, answer, remark, chart), el("section", { class: "mv-steps" }, stepsTitle, steps));
+  const layout = el(
+    "div",
+    { class: "mv-reader" },
+    pad,
+    shot,
+    el("div", {}, answer, remark, chart),
+    el("section", { class: "mv-steps" }, stepsTitle, steps),
+  );
   root.dataset.testid = "reader";
   root.append(layout);
 
@@ -111,7 +129,12 @@ export default function mount(root, send) {
         chosen = own;
         report();
       };
-      const attributes = { type: "button", class: sure ? null : "mv-unsure", "aria-pressed": `${own === shown}`, onclick };
+      const attributes = {
+        type: "button",
+        class: sure ? null : "mv-unsure",
+        "aria-pressed": `${own === shown}`,
+        onclick,
+      };
       return el("button", attributes, sure ? `${digit}` : `${digit}?`);
     };
     const focused = answer.contains(document.activeElement);
@@ -135,7 +158,9 @@ export default function mount(root, send) {
       setText(share, reply.probabilities ? percent(probability) : "\u00a0");
     });
     setText(stepsTitle, reply.steps.length ? "From the ink to the network's input" : "");
-    steps.replaceChildren(...reply.steps.map(([label, picture]) => el("figure", {}, canvasOf(picture, label), el("figcaption", {}, label))));
+    steps.replaceChildren(
+      ...reply.steps.map(([label, picture]) => el("figure", {}, canvasOf(picture, label), el("figcaption", {}, label))),
+    );
     if (sent && reply.answers === `${client}-${sent}` && waitingSince) {
       clearTimeout(timer);
       waitingSince = 0;

@@ -27,7 +27,7 @@ export default async function replay(root, recording) {
   await answer(
     { seek: true, epoch: 0 },
     {
-      scene: { ...scene, stop, speeds: Object.keys(SPEEDS), recorded: true },
+      scene: { ...scene, id: "recording", origin: "recording", stop, speeds: Object.keys(SPEEDS), recorded: true },
       resume: { epoch: 0, playing: true, speed: "normal", lane: 0, head: stop, options: {} },
     },
   );

@@ -8,9 +8,11 @@ const ICONS = {
   epoch: "M3 6v12l8-6zM11 6v12l8-6zM19 6h2.500v12H19z",
   restart: "M12 5V2L7 6l5 4V7a5.500 5.500 0 1 1-5.500 5.500h-2A7.500 7.500 0 1 0 12 5z",
 };
-const TYPING = "input:not([type=range],[type=checkbox]), textarea, select, [role=combobox], [role=listbox], [role=dialog]";
+const TYPING =
+  "input:not([type=range],[type=checkbox]), textarea, select, [role=combobox], [role=listbox], [role=dialog]";
 const USES_SPACE = "button, summary, input[type=checkbox], [role=button], [role=radio], [role=tab]";
-const USES_ARROWS = "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid], [role=application]";
+const USES_ARROWS =
+  "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid], [role=application]";
 
 function iconButton(icon, label, onclick) {
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
@@ -50,7 +52,11 @@ export function transport(player) {
 
   const playButton = iconButton("pause", "Pause (space)", toggle);
   playButton.classList.add("mv-play");
-  const speed = el("select", { "aria-label": "Speed", title: "Speed (+ and −)", onchange: () => player.setSpeed(speed.value) });
+  const speed = el("select", {
+    "aria-label": "Speed",
+    title: "Speed (+ and −)",
+    onchange: () => player.setSpeed(speed.value),
+  });
   const timeline = el("input", { type: "range", min: 0, step: "any", value: 0, "aria-label": "Epoch" });
   timeline.addEventListener("input", () => scrub(true));
   timeline.addEventListener("change", () => scrub(false));
@@ -58,7 +64,11 @@ export function transport(player) {
   const editing = el(
     "span",
     { class: "mv-row", hidden: true },
-    el("button", { type: "button", title: "Start again from other random weights (N)", onclick: () => act("reseed") }, "New seed"),
+    el(
+      "button",
+      { type: "button", title: "Start again from other random weights (N)", onclick: () => act("reseed") },
+      "New seed",
+    ),
     el("button", { type: "button", title: "Links, files, slides and homework", onclick: share }, "Share"),
   );
   const element = el(
@@ -101,8 +111,10 @@ export function transport(player) {
 
   let shownUpdates = 0;
   const showClock = () => {
-    const digits = Number.isInteger(player.epoch) || (player.playing && player.frameMs < 20 && player.epoch > 20) ? 0 : 2;
-    const amount = (value) => value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+    const digits =
+      Number.isInteger(player.epoch) || (player.playing && player.frameMs < 20 && player.epoch > 20) ? 0 : 2;
+    const amount = (value) =>
+      value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
     setText(epoch, `epoch ${amount(digits ? player.epoch : Math.floor(player.epoch))}`);
     const { catchingUp, silent } = player;
     const busy = catchingUp && `computing, ${Math.floor((100 * catchingUp.epoch) / catchingUp.goal)}%`;

@@ -20,7 +20,7 @@ export async function decode(message) {
       else pictures.push(createImageBitmap(new Blob([content])).then((picture) => (holder[key] = picture)));
     }
   };
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const blobs = at + 8 + lengths.getUint32(at, true);
     const part = JSON.parse(new TextDecoder().decode(bytes.subarray(at + 8, blobs)));
     revive(part, blobs);

@@ -62,18 +62,31 @@ export function brush(stage, root, extent, echo) {
       const names = scene.regression ? [`low ${scene.predicts}`, `high ${scene.predicts}`] : scene.classes;
       const tool = (each, title, ...content) => {
         if (!paintable) return el("span", { class: "mv-class" }, ...content);
-        const button = el("button", { type: "button", title, onclick: () => choose(label === each ? undefined : each) }, ...content);
+        const button = el(
+          "button",
+          { type: "button", title, onclick: () => choose(label === each ? undefined : each) },
+          ...content,
+        );
         buttons.push([each, button]);
         return button;
       };
       buttons = [];
       const classes = names.map((name, each) => {
         const shape = el("span", { style: `color: ${scene.colours[each]}`, "aria-hidden": "true" }, shapeOf(each));
-        return tool(each, "Paint this class on any map: drag, or use the arrow keys and Enter", shape, el("span", {}, name));
+        return tool(
+          each,
+          "Paint this class on any map: drag, or use the arrow keys and Enter",
+          shape,
+          el("span", {}, name),
+        );
       });
       element.replaceChildren(...classes);
       if (paintable) {
-        const clear = el("button", { type: "button", title: "Undo all painting and erasing", onclick: () => stage.act({ kind: "clear" }) }, "Undo all");
+        const clear = el(
+          "button",
+          { type: "button", title: "Undo all painting and erasing", onclick: () => stage.act({ kind: "clear" }) },
+          "Undo all",
+        );
         element.replaceChildren("Paint", ...classes, tool(ERASE, "Rub points out", "Erase"), clear);
       }
       const kept = label < names.length ? label : undefined;

@@ -5,7 +5,11 @@ export function confusionPanel(stage) {
   const title = el("h3");
   const table = el("table", { class: "mv-confusion" });
   const about = el("p", { class: "mv-help" }, "A row for each true class, a column for each answer.");
-  const scroller = el("div", { class: "mv-scroll", tabindex: 0, role: "group", "aria-label": "Confusion matrix" }, table);
+  const scroller = el(
+    "div",
+    { class: "mv-scroll", tabindex: 0, role: "group", "aria-label": "Confusion matrix" },
+    table,
+  );
   const element = el("section", { hidden: true }, title, about, scroller);
   let cells = [];
   let scene;

@@ -5,7 +5,11 @@ import { el, setOptions } from "../dom.js";
 export function curves(stage) {
   const veil = el("div", { class: "mv-veil" });
   const pane = el("div", { class: "mv-pane" }, veil);
-  const holder = el("div", { class: "mv-curves", role: "img", "aria-label": "Loss and accuracy of every lane over time" }, pane);
+  const holder = el(
+    "div",
+    { class: "mv-curves", role: "img", "aria-label": "Loss and accuracy of every lane over time" },
+    pane,
+  );
   const chart = new Chart(holder, ({ data }) => stage.setView({ lane: data.meta }));
   const axis = el("select", { "aria-label": "X axis", onchange: () => stage.setOptions({ axis: axis.value }) });
   const log = el("input", { type: "checkbox", onchange: () => stage.setOptions({ log: log.checked }) });
@@ -14,7 +18,12 @@ export function curves(stage) {
   let end;
   let shown;
   return {
-    element: el("section", { class: "mv-curve-panel" }, el("header", {}, el("h3", {}, "Learning"), key, settings), holder),
+    element: el(
+      "section",
+      { class: "mv-curve-panel" },
+      el("header", {}, el("h3", {}, "Learning"), key, settings),
+      holder,
+    ),
     setScene(scene) {
       setOptions(axis, scene.xAxes);
       axis.value = stage.view.options.axis ?? scene.xAxes[0];

@@ -10,10 +10,11 @@ function tiled(canvas, column, across, { gap = 0, ink } = {}) {
   const side = column.width;
   const count = column.height / side;
   const step = side + gap;
-  Object.assign(canvas, { width: across * step - gap, height: Math.ceil(count / across) * step - gap });
+  Object.assign(canvas, { width: across * step, height: Math.ceil(count / across) * step });
   const context = canvas.getContext("2d");
   for (let index = 0; index < count; index++) {
-    context.drawImage(column, 0, index * side, side, side, (index % across) * step, Math.floor(index / across) * step, side, side);
+    const [x, y] = [index % across, Math.floor(index / across)].map((place) => place * step + gap / 2);
+    context.drawImage(column, 0, index * side, side, side, x, y, side, side);
   }
   if (ink) {
     Object.assign(context, { globalCompositeOperation: "source-in", fillStyle: ink });
@@ -44,12 +45,27 @@ export default function mount(root, stage) {
   const mistakes = el("div", { class: "mv-mistakes" });
   const ownPictures = el("canvas", { role: "img", "aria-label": "Your digits" });
   const ownAnswer = el("b");
-  const own = el("span", { class: "mv-row mv-yours", hidden: true }, "Your writing", ownPictures, "The shipped reader says", ownAnswer);
-  const panel = (title, help, content) => el("section", {}, el("h3", {}, title), el("p", { class: "mv-help" }, help), content);
-  layout.tools.append(own, el("span", { class: "mv-help" }, "Orange tiles are wrong, with the lane's answer in the corner."));
+  const own = el(
+    "span",
+    { class: "mv-row mv-yours", hidden: true },
+    "Your writing",
+    ownPictures,
+    "The shipped reader says",
+    ownAnswer,
+  );
+  const panel = (title, help, content) =>
+    el("section", {}, el("h3", {}, title), el("p", { class: "mv-help" }, help), content);
+  layout.tools.append(
+    own,
+    el("span", { class: "mv-help" }, "Orange tiles are wrong, with the lane's answer in the corner."),
+  );
   layout.extras.append(
     matrix.element,
-    panel("What the first layer looks for", "A unit's weights: ink on orange raises it, ink on blue lowers it.", el("div", {}, units, learnedSwitch)),
+    panel(
+      "What the first layer looks for",
+      "A unit's weights: ink on orange raises it, ink on blue lowers it.",
+      el("div", {}, units, learnedSwitch),
+    ),
     panel("Worst mistakes", "The test pictures that this lane is most surely wrong about.", mistakes),
   );
 
@@ -58,7 +74,11 @@ export default function mount(root, stage) {
     const { context, width } = surface(lanes[lane].tiles, () => frame && paintSheet(lane));
     const cell = width / scene.sheet[0];
     const { dark, font } = stage.colours;
-    Object.assign(context, { font: `700 ${Math.max(9, 0.36 * cell)}px ${font}`, textAlign: "right", textBaseline: "top" });
+    Object.assign(context, {
+      font: `700 ${Math.max(9, 0.36 * cell)}px ${font}`,
+      textAlign: "right",
+      textBaseline: "top",
+    });
     frame.answers.subarray(lane * count, (lane + 1) * count).forEach((answer, index) => {
       const [x, y] = [(index % scene.sheet[0]) * cell, Math.floor(index / scene.sheet[0]) * cell];
       const right = answer === scene.labels[index];
@@ -83,14 +103,20 @@ export default function mount(root, stage) {
       frame = next;
       const ink = stage.colours.text;
       lanes.forEach((parts, lane) => {
-        if (inked !== ink) tiled(parts.ink, scene.pictures, scene.sheet[0], { ink });
+        if (inked !== ink)
+          tiled(parts.ink, scene.pictures, scene.sheet[0], { ink, gap: scene.pictures.width < 10 ? 2 : 0 });
         paintSheet(lane);
         parts.own.hidden = !frame.own;
         if (!frame.own) return;
         const count = frame.own.answers.length / lanes.length;
         const answers = [...frame.own.answers.subarray(lane * count, (lane + 1) * count)];
-        const text = answers.map((answer) => scene.classes[answer] ?? "–").join(scene.classes[0].length > 1 ? ", " : "");
-        setText(parts.own, answers[0] === NO_ANSWER ? "No answer" : `Reads yours as ${text} (${percent(frame.own.confidence[lane])})`);
+        const text = answers
+          .map((answer) => scene.classes[answer] ?? "–")
+          .join(scene.classes[0].length > 1 ? ", " : "");
+        setText(
+          parts.own,
+          answers[0] === NO_ANSWER ? "No answer" : `Reads yours as ${text} (${percent(frame.own.confidence[lane])})`,
+        );
       });
       inked = ink;
       layout.paint(frame);
@@ -99,7 +125,7 @@ export default function mount(root, stage) {
       const ink = stage.colours.text;
       layout.setDetails(details);
       matrix.show(details.confusion);
-      tiled(units, details.units, 6, { gap: 1 });
+      tiled(units, details.units, 6, { gap: 2 });
       own.hidden = !details.own;
       if (details.own) {
         tiled(ownPictures, details.own.pictures, details.own.pictures.height / details.own.pictures.width, { ink });
@@ -108,7 +134,12 @@ export default function mount(root, stage) {
       const column = details.mistakePictures && tiled(el("canvas"), details.mistakePictures, 1, { ink });
       const figures = details.mistakes.map(([truth, said], index) => {
         const side = column.width;
-        const canvas = el("canvas", { width: side, height: side, role: "img", "aria-label": `A ${scene.classes[truth]}` });
+        const canvas = el("canvas", {
+          width: side,
+          height: side,
+          role: "img",
+          "aria-label": `A ${scene.classes[truth]}`,
+        });
         canvas.getContext("2d").drawImage(column, 0, -index * side);
         return el("figure", {}, canvas, el("figcaption", {}, `${scene.classes[truth]} read as ${scene.classes[said]}`));
       });

@@ -13,16 +13,25 @@ export default function mount(root, stage) {
   let drawn;
   const lanes = [];
 
-  const painter = brush(stage, root, () => ahead.extent, (label, x, y) => {
-    for (const { points } of lanes) {
-      const target = { context: points.getContext("2d"), width: points.clientWidth, height: points.clientHeight };
-      drawPoints(target, { places: [x, y], y: [label] }, scene, stage.colours, { crowd: ahead.points.train.y.length });
-    }
-  });
+  const painter = brush(
+    stage,
+    root,
+    () => ahead.extent,
+    (label, x, y) => {
+      for (const { points } of lanes) {
+        const target = { context: points.getContext("2d"), width: points.clientWidth, height: points.clientHeight };
+        drawPoints(target, { places: [x, y], y: [label] }, scene, stage.colours, {
+          crowd: ahead.points.train.y.length,
+        });
+      }
+    },
+  );
   const layout = raceLayout(root, stage, {
     picture(lane) {
       const [map, points] = [el("canvas"), el("canvas")];
-      const [across, up] = ["mv-across", "mv-up"].map((side) => el("div", { class: side }, el("span"), el("span"), el("span")));
+      const [across, up] = ["mv-across", "mv-up"].map((side) =>
+        el("div", { class: side }, el("span"), el("span"), el("span")),
+      );
       const label = `Decision boundary of ${scene.lanes[lane].label}, under the data points`;
       const area = el("div", { class: "mv-map", role: "img", "aria-label": label }, map, points);
       lanes.splice(lane, Infinity, { map, points, across, up });
@@ -32,10 +41,21 @@ export default function mount(root, stage) {
   });
   const matrix = confusionPanel(stage);
   const selects = ["across", "up"].map((name) =>
-    el("select", { "aria-label": `Column ${name} the map`, onchange: (event) => stage.setOptions({ [name]: Number(event.target.value) }) }),
+    el("select", {
+      "aria-label": `Column ${name} the map`,
+      onchange: (event) => stage.setOptions({ [name]: Number(event.target.value) }),
+    }),
   );
   const sliceHelp = "The network uses every column. The map holds the others at their mean, so points may lie off it.";
-  const slicer = el("span", { class: "mv-row", title: sliceHelp }, "Slice through", selects[0], "and", selects[1], "with the rest at their mean");
+  const slicer = el(
+    "span",
+    { class: "mv-row", title: sliceHelp },
+    "Slice through",
+    selects[0],
+    "and",
+    selects[1],
+    "with the rest at their mean",
+  );
   layout.tools.append(painter.element, el("span", { class: "mv-help" }, "● training  ○ test"), slicer);
   layout.side.append(matrix.element);
 
@@ -45,7 +65,8 @@ export default function mount(root, stage) {
     const crowd = train.y.length + test.y.length;
     lanes.forEach(({ points }, lane) => {
       const target = surface(points, lane ? undefined : () => requestAnimationFrame(paintPoints));
-      if (lane && lanes[0].points.width) return target.context.drawImage(lanes[0].points, 0, 0, target.width, target.height);
+      if (lane && lanes[0].points.width)
+        return target.context.drawImage(lanes[0].points, 0, 0, target.width, target.height);
       drawPoints(target, train, scene, stage.colours, { crowd });
       return drawPoints(target, test, scene, stage.colours, { crowd, hollow: true });
     });
@@ -72,7 +93,8 @@ export default function mount(root, stage) {
       ahead.axes.forEach(({ name, ends }, index) => {
         selects[index].value = scene.axes.indexOf(name);
         const texts = [amount(ends[0]), name, amount(ends[1])];
-        for (const lane of lanes) texts.forEach((text, place) => setText(lane[index ? "up" : "across"].children[place], text));
+        for (const lane of lanes)
+          texts.forEach((text, place) => setText(lane[index ? "up" : "across"].children[place], text));
       });
     },
     paint(frame) {

@@ -35,8 +35,14 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   const weights = el("canvas", { class: "mv-weights", role: "img" });
   const extras = el("div", { class: "mv-extras" });
   const main = el("div", { class: "mv-main" }, verdict, grid, tools);
-  const weightsHelp = "Each layer's weights now, over their starting spread in grey. The axis ends at the largest weight.";
-  const side = el("div", { class: "mv-side" }, chart.element, el("section", { title: weightsHelp }, weightsTitle, weights));
+  const weightsHelp =
+    "Each layer's weights now, over their starting spread in grey. The axis ends at the largest weight.";
+  const side = el(
+    "div",
+    { class: "mv-side" },
+    chart.element,
+    el("section", { title: weightsHelp }, weightsTitle, weights),
+  );
   root.append(el("div", { class: "mv-race" }, main, side), extras);
   let scene;
   let cards = [];
@@ -58,7 +64,12 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
     const select = () => lane !== stage.view.lane && stage.setView({ lane });
     const limit = scene.limits[lane][0];
     const card = {
-      button: el("button", { type: "button", class: "mv-name", title: label }, el("i", {}, `${lane + 1}`), el("span", {}, label)),
+      button: el(
+        "button",
+        { type: "button", class: "mv-name", title: label },
+        el("i", {}, `${lane + 1}`),
+        el("span", {}, label),
+      ),
       accuracy: el("b", { title: `${scene.regression ? "R²" : "Accuracy"} on ${scene.judged}` }),
       status: el("span", { class: "mv-status" }),
       note: el("span", { class: "mv-note" }),
@@ -71,7 +82,12 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
       el("div", { class: "mv-head" }, card.button, card.accuracy),
       picture(lane),
       el("div", { class: "mv-foot" }, card.status, card.note),
-      el("div", { class: "mv-foot", title: `Weights by layer. They started in ${ranges}` }, card.strip, el("small", {}, `init ±${short(limit)}`)),
+      el(
+        "div",
+        { class: "mv-foot", title: `Weights by layer. They started in ${ranges}` },
+        card.strip,
+        el("small", {}, `init ±${short(limit)}`),
+      ),
     );
     return card;
   }
@@ -102,7 +118,8 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
     extras,
     /** True where the cards were built anew. */
     setScene(next) {
-      const same = scene?.origin === next.origin && `${scene.lanes.map((l) => l.label)}` === `${next.lanes.map((l) => l.label)}`;
+      const same =
+        scene?.origin === next.origin && `${scene.lanes.map((l) => l.label)}` === `${next.lanes.map((l) => l.label)}`;
       scene = next;
       if (!same) {
         frame = undefined;
