@@ -38,8 +38,13 @@ def presets(experiment: Experiment) -> None:
         default=active,
         format_func=lambda name: PRESETS[name].label,
         help="Lanes share the data, the batch order and the random draws, and differ only in what you compare.",
-        **bound("preset", active, lambda name: name and state.start(with_preset(state.current_experiment(), name))),
+        **bound("preset", active, _choose_preset),
     )
+
+
+def _choose_preset(name: str | None) -> None:
+    if name:
+        state.start(with_preset(state.current_experiment(), name))
 
 
 def _lanes(experiment: Experiment) -> list[object]:

@@ -22,13 +22,13 @@ def race_controls(run: Run) -> None:
     _learning_rate(run)
     _hidden_layers(run)
     # Closed sections are not built at all, which keeps each change of a control quick.
-    with (section := st.expander("Rows and columns", key="open_compare", on_change="rerun")):
+    with (section := st.expander("Rows and columns", key="open_compare", on_change=state.outdate)):
         if section.open:
             compare_controls.rows_and_columns(experiment)
-    with (section := st.expander("Network", key="open_network", on_change="rerun")):
+    with (section := st.expander("Network", key="open_network", on_change=state.outdate)):
         if section.open:
             _network(run)
-    with (section := st.expander("Training", key="open_training", on_change="rerun")):
+    with (section := st.expander("Training", key="open_training", on_change=state.outdate)):
         if section.open:
             _training(run)
 

@@ -54,7 +54,7 @@ def _choose_toy(name: str) -> None:
 
 
 def toy_settings(experiment: Experiment) -> None:
-    with (section := st.expander("Data settings", key="open_data", on_change="rerun")):
+    with (section := st.expander("Data settings", key="open_data", on_change=state.outdate)):
         if section.open:
             if TOYS[experiment.data].classes is None:
                 setting(experiment, "classes", range(2, 9))

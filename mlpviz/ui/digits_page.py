@@ -11,10 +11,10 @@ from mlpviz.ui.widgets import bound
 
 VIEWS = {"read": "Read my writing", "race": "Race on digits"}
 SOURCES = {
-    "draw": ":material/draw: Draw",
-    "upload": ":material/upload: Upload",
-    "camera": ":material/photo_camera: Camera",
-    "examples": ":material/image: Examples",
+    "draw": "Draw",
+    "upload": "Upload",
+    "camera": "Camera",
+    "examples": "Examples",
 }
 
 

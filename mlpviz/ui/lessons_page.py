@@ -66,6 +66,7 @@ def _place(steps: list[tuple[str, int]]) -> tuple[str, int]:
 
 def _go_to(name: str, number: int) -> None:
     st.session_state["lesson_place"] = name, number
+    state.outdate()
     address = {"lesson": name} | ({"part": str(number + 1)} if number else {})
     if st.query_params.to_dict() != address:
         st.query_params.from_dict(address)

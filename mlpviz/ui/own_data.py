@@ -8,7 +8,6 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mlpviz.lab import budget
 from mlpviz.lab.experiment import Experiment, recipe
-from mlpviz.lab.presets import with_preset
 from mlpviz.lab.settings import SETTINGS, TABLE
 from mlpviz.ui import state
 from mlpviz.ui.data_controls import TEST_SHARES
@@ -28,6 +27,7 @@ def uploader(label: str) -> None:
     file = st.file_uploader(
         label,
         key=f"own_file_{count}",
+        on_change=state.outdate,
         help="A table (CSV, TSV, text or xlsx) or a saved run (.mlpviz). It stays in memory, for you alone.",
     )
     if file:
@@ -49,8 +49,7 @@ def _open(file: UploadedFile) -> None:
     from mlpviz.data.tables import choose, read_table, to_dataset  # a second of imports that most visits do without
 
     table = read_table(file.getvalue(), file.name)
-    experiment = with_preset(recipe(TABLE, to_dataset(table, choose(table))), "init")
-    state.start(experiment.updated({"init_scale": "1", "activation": "tanh,sigmoid", "hidden": "0/16,16"}))
+    state.start(recipe(TABLE, to_dataset(table, choose(table))).updated({"hidden": "0/16,16"}))
     st.session_state["table"] = table
 
 

@@ -44,6 +44,7 @@ def play(
     Without `below_plays`, `below` is left out while the race plays, which saves a replay for each batch.
     """
     editable = state.is_own(run) if editable is None else editable
+    state.viewer().outdated = False
     _stage(component("stage"), run, board, key, below, editable and not st.context.is_embedded, below_plays)
     if editable and state.viewer().sharing:
         state.viewer().sharing = False
@@ -54,6 +55,8 @@ def play(
 def _stage(
     mount: Callable[..., Any], run: Run, board: Board, key: str, below: Below | None, editable: bool, below_plays: bool
 ) -> None:
+    if state.viewer().outdated:  # the browser sent a widget's change along with a request for frames
+        st.rerun()
     exchange: Exchange = st.session_state.setdefault(f"{key}_exchange", Exchange())
     refusal = None
     try:

@@ -42,6 +42,7 @@ class Viewer:
     link: dict[str, str] = field(default_factory=dict)  # as last written to the address bar
     changed: bool = False  # since then
     sharing: bool = False
+    outdated: bool = False  # a widget has changed since the page was last built
     pages: dict[str, Any] = field(default_factory=dict)
 
 
@@ -131,11 +132,15 @@ def _install(run: Run) -> None:
 def attempt(change: Callable[..., object], *arguments: Any) -> None:
     """Call something that may refuse, and keep its message for the page to show."""
     me = viewer()
-    me.problems, me.changed = [], True
+    me.problems, me.changed, me.outdated = [], True, True
     try:
         change(*arguments)
     except InputError as error:
         me.problems = [str(error)]
+
+
+def outdate() -> None:
+    viewer().outdated = True
 
 
 def playhead(experiment: Experiment) -> Playhead:

@@ -45,11 +45,11 @@ def opens_a_doctored_file(run):
 
 def test_a_run_from_a_file_never_reaches_another_viewer(pytestconfig):
     doctored = Run(opening_race("spiral").updated({"seed": "72"}))
-    doctored.seek(2)
+    doctored.seek(2.5)
     doctored.stacks[0].network.parameters[:] = 7
     holder = AppTest.from_function(opens_a_doctored_file, args=(doctored,), default_timeout=60).run()
     honest = race_of(session(pytestconfig, seed="72", epochs="77"))
     assert race_of(holder).experiment.key == honest.experiment.key
     for run, is_doctored in ((race_of(holder), True), (honest, False)):
-        run.seek(2)
+        run.seek(2.5)
         assert np.all(run.weights(0)[0][0] == 7) == is_doctored

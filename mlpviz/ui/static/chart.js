@@ -43,6 +43,8 @@ export class Chart {
     this.plot = el("div", { class: "mv-plot" });
     element.classList.add("mv-chart");
     element.prepend(this.plot);
+    // A redraw between the press and the release would swallow the click.
+    this.plot.addEventListener("pointerdown", () => (this.pressedUntil = performance.now() + 500), true);
     this.watcher = new ResizeObserver(([{ contentRect }]) => {
       this.size = contentRect;
       if (!element.isConnected) this.close();
@@ -58,6 +60,7 @@ export class Chart {
     this.waiting = true;
     try {
       await plotly();
+      while (performance.now() < this.pressedUntil) await new Promise((done) => setTimeout(done, 50));
     } finally {
       this.waiting = false;
     }

@@ -92,7 +92,7 @@ export class Player {
   }
 
   pump(now = performance.now()) {
-    if (this.building) return;
+    if (this.building || now < this.quietUntil) return;
     if (this.pending && now - this.pending.at < Math.max(RETRY_MS, 3 * this.roundTrip)) return;
     if (this.pending && !this.silent) {
       this.silent = true;
@@ -149,6 +149,7 @@ export class Player {
     this.stayPaused = still || (this.stayPaused && !this.playing);
     Object.assign(this, { epoch, head, speed, playing: playing && !this.stayPaused, queue: [], actions: [], count: 0 });
     Object.assign(this.view, { lane, options });
+    this.quietUntil = 0; // the change has been heard
     this.goal = { epoch, step: 0, dragging: false };
     this.pending = undefined;
   }

@@ -59,8 +59,16 @@ export default function mount(root, send) {
     request = requestAnimationFrame(tick);
     player.tick(now);
   });
-  const refresh = () => player.refresh();
-  window.addEventListener("mlpviz:refresh", refresh);
+  const listening = new AbortController();
+  const listen = (name, heard) => window.addEventListener(name, heard, { capture: true, signal: listening.signal });
+  listen("mlpviz:refresh", () => player.refresh());
+  // Streamlit merges a widget's change with a request sent in the same instant, and then reruns the stage alone.
+  for (const name of ["pointerdown", "click", "keydown"]) {
+    listen(name, ({ target }) => {
+      const quiet = target.closest?.("a[href]") ? 1000 : 120; // a request would also call off a change of page
+      if (target !== document.body && !target.closest?.(".mv")) player.quietUntil = performance.now() + quiet;
+    });
+  }
   const receive = inOrder((parts) => player.receive(parts));
   return {
     player,
@@ -75,7 +83,7 @@ export default function mount(root, send) {
     },
     close() {
       cancelAnimationFrame(request);
-      window.removeEventListener("mlpviz:refresh", refresh);
+      listening.abort();
       bar.close();
       board?.close?.();
     },

@@ -13,7 +13,7 @@ function bestGrid(scene, width, height, aspect) {
     const rows = Math.ceil(count / columns);
     const across = (width - GAP * (columns - 1)) / columns - CARD_CHROME.across;
     const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down) * aspect;
-    return { columns, rows, size: Math.floor(Math.min(across, Math.max(down, 140))) };
+    return { columns, rows, size: Math.floor(Math.min(across, Math.max(down, width < 500 || rows < 3 ? 190 : 140))) };
   };
   if (scene.columns === count) {
     const grids = scene.lanes.map((_, index) => fit(count - index)).filter(({ rows }) => rows <= 4 || width < 500);
@@ -144,7 +144,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
       chart.paint(frame);
     },
     setDetails(details) {
-      const goal = scene.regression ? `R² ${scene.target}` : `${Number((100 * scene.target).toFixed(1))}%`;
+      const goal = scene.regression ? `${scene.target}` : `${Number((100 * scene.target).toFixed(1))}%`;
       cards.forEach(({ element, status, note }, lane) => {
         const reached = details.reached[lane];
         setText(status, details.status[lane]);
