@@ -107,18 +107,22 @@ class Viewer:
                         await self.change_a_control()
                         played_until = 0
                         continue
+                    before = self.epoch
                     frames = await self.pull(min(60, int(60 * max(0.45, 1.5 * round_trip))))
                     now = time.monotonic()
                     round_trip += 0.5 * (now - began - round_trip)
-                    self.batches.append((now, frames))
+                    self.batches.append((now, frames, self.epoch - before))
                     played_until = max(played_until, now) + frames / 60
                     await asyncio.sleep(max(0, played_until - now - max(0.25, 1.5 * round_trip + 0.1)))
                 listening.cancel()
         except Exception as error:
             self.errors.append(repr(error))
 
-    def frames_a_second(self, start, end):
-        return sum(frames for moment, frames in self.batches if start <= moment < end) / (end - start)
+    def rates(self, start, end):
+        """Frames and epochs a second. A screen shows 60 frames at most, however many arrive."""
+        counted = [amounts for moment, *amounts in self.batches if start <= moment < end]
+        frames, epochs = np.sum([(0, 0), *counted], axis=0) / (end - start)
+        return min(float(frames), 60), float(epochs)
 
 
 def browser_rate(page, start, end):
@@ -154,7 +158,7 @@ def classroom(viewers, same_link=False, seconds=20, linger=0):
         rss = server.rss_mb()
         lesson.result()
         page.close()
-        rates = [in_chromium, *(viewer.frames_a_second(start, end) for viewer in crowd)]
+        rates = [in_chromium, *(viewer.rates(start, end)[0] for viewer in crowd)]
         responses = [seconds for viewer in crowd for seconds in viewer.responses]
         errors = faults + [error for viewer in crowd for error in viewer.errors]
         for error in errors[:5]:
@@ -165,6 +169,7 @@ def classroom(viewers, same_link=False, seconds=20, linger=0):
             "fps_median": round(float(np.median(rates)), 1),
             "fps_min": round(min(rates), 1),
             "fps_chromium": round(in_chromium, 1),
+            "epochs_a_second": round(float(np.median([v.rates(start, end)[1] for v in crowd])), 1) if crowd else None,
             "response_p95_ms": round(1000 * float(np.percentile(responses, 95))) if responses else None,
             "errors": len(errors) + (server.process.poll() is not None),
             "rss_mb": round(rss),

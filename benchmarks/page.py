@@ -170,7 +170,7 @@ def pages(browser, server):
         "Inside": ".mv-board canvas",
         "Digits": ".mv-pad canvas",
         "Sweep": ".scatterlayer .point",
-        "Lessons": "[data-testid=stRadio]",
+        "Lessons": ".st-key-lesson_choice_0",
         "Race": ".mv-map canvas",
     }
     with opened(browser, f"{server.url}?seed=13") as page:

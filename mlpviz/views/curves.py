@@ -107,7 +107,7 @@ def curves_figure(run: Run, view: View) -> Payload:
         | _loss_axis(run, history, view.option("log", True)),
         "yaxis2": fixed
         | {"domain": [0, 0.4], "range": [0, 1.03], "tickformat": accuracy[2], "title": {"text": accuracy[0]}},
-        "margin": {"l": 56, "r": 14, "t": 8, "b": 38},
+        "margin": {"l": 56, "r": 14, "t": 8, "b": 38, "autoexpand": False},
         "showlegend": False,
         "hovermode": "closest",
         "shapes": shapes,

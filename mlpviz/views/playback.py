@@ -90,7 +90,7 @@ class Batch:
 
     def make(self) -> "Batch":
         # Under load, each viewer gets one turn a batch, so frames come slower and the queue stays short.
-        allowed = 0.6 * TURN_SECONDS if self.view.crowded else BATCH_SECONDS
+        allowed = TURN_SECONDS if self.view.crowded else BATCH_SECONDS
         finished = False
         while not finished:
             with TURNS.take(urgent=self.request.seek), self.run.lock:

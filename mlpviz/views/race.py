@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mlpviz.core.arrays import Floats
 from mlpviz.lab.diagnostics import STATUS_HELP, standings, verdict
 from mlpviz.lab.feed import Rows
+from mlpviz.lab.history import History
 from mlpviz.lab.run import Run
 from mlpviz.views.board import Board, Payload, View
 from mlpviz.views.curves import X_AXES, curves_figure
@@ -63,7 +64,14 @@ class RaceBoard(Board):
         }
 
     def frame(self, run: Run, view: View) -> Payload:
-        return {"accuracy": run.score(judged_rows(run)).accuracy, "weights": weight_histograms(run)}
+        history = run.history
+        measured = history.epochs[-1] == run.epoch
+        accuracy = (
+            History(history.epochs[-1:], history.values[-1:]).accuracy[0]
+            if measured
+            else run.score(judged_rows(run)).accuracy
+        )
+        return {"accuracy": accuracy, "weights": weight_histograms(run)}
 
     def details(self, run: Run, view: View) -> Payload:
         lanes = standings(run)

@@ -45,7 +45,15 @@ def test_it_opens_playing_and_paints_what_python_computes(visit):
     run.seek(epoch)
     assert accuracies(page) == expected_accuracies(run)
     expect(page.locator(".mv-verdict")).to_contain_text("tanh, 1× range wins")
+    page.locator(".mv-curves").hover()
     expect(page.locator(".mv-curves .scatterlayer .trace")).to_have_count(24)
+    # Where Plotly would report a value, the canvas has painted that lane's line.
+    assert page.evaluate("""() => {
+        const canvas = document.querySelector('.mv-pane canvas'), box = canvas.getBoundingClientRect();
+        const line = document.querySelectorAll('.mv-curves .xy .js-line')[3];
+        const point = line.getPointAtLength(line.getTotalLength()).matrixTransform(line.getScreenCTM());
+        return canvas.getContext('2d').getImageData(point.x - box.left - 3, point.y - box.top - 3, 6, 6).data.some(Boolean);
+    }""")
 
     def class_shares(lane):
         data = page.locator(".mv-map canvas:first-child").nth(lane).screenshot()
@@ -188,6 +196,7 @@ def test_the_exported_page_replays_and_scrubs_with_no_server(visit, tmp_path):
     replay.get_by_role("slider", name="Epoch").fill("30")
     settled(replay, "stage.epoch == 30")
     assert accuracies(replay) == accuracies(page)
+    replay.locator(".mv-curves").hover()
     expect(replay.locator(".scatterlayer .trace")).to_have_count(24)
 
 

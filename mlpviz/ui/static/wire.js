@@ -24,7 +24,8 @@ export async function decode(message) {
     const blobs = at + 8 + lengths.getUint32(at, true);
     const part = JSON.parse(new TextDecoder().decode(bytes.subarray(at + 8, blobs)));
     revive(part, blobs);
-    parts.push(part);
+    // A whole batch at once would hold up the frame that is due.
+    if (parts.push(part) % 8 === 0) await new Promise((done) => setTimeout(done));
     at = blobs + lengths.getUint32(at + 4, true);
   }
   await Promise.all(pictures);

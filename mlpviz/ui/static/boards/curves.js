@@ -1,22 +1,63 @@
-// The loss and accuracy chart. Plotly redraws it once a batch; a veil that slides each frame uncovers it smoothly.
+// The loss and accuracy chart.
+//
+// A Plotly redraw of all the lines costs three frames, so Plotly has the axes and the hovering, and the figure's lines
+// are painted on a canvas once a batch. A veil that slides each frame uncovers them smoothly.
 import { Chart } from "../chart.js";
-import { el, setOptions } from "../dom.js";
+import { el, setOptions, surface } from "../dom.js";
+
+function drawLines(canvas, { data, layout }, repaint) {
+  const { context, width, height } = surface(canvas, repaint);
+  context.lineJoin = "round";
+  for (const { x, y, yaxis, line, opacity } of data.toSorted((a, b) => a.line.width - b.line.width)) {
+    const { domain, range, type } = layout[yaxis.replace("y", "yaxis")];
+    const [bottom, top] = domain.map((share) => (1 - share) * height);
+    context.save();
+    context.beginPath();
+    context.rect(0, top, width, bottom - top);
+    context.clip();
+    context.beginPath();
+    y.forEach((value, index) => {
+      const share = ((type === "log" ? Math.log10(value) : value) - range[0]) / (range[1] - range[0]);
+      // A diverged lane's NaN adds no point, so its line ends there.
+      context.lineTo(
+        (x[index] / layout.xaxis.range[1]) * width,
+        bottom + Math.max(-9, Math.min(9, share)) * (top - bottom),
+      );
+    });
+    Object.assign(context, { strokeStyle: line.color, lineWidth: line.width, globalAlpha: opacity });
+    context.setLineDash(line.dash ? [3, 3] : []);
+    context.stroke();
+    context.restore();
+  }
+}
 
 export function curves(stage) {
+  const lines = el("canvas");
   const veil = el("div", { class: "mv-veil" });
-  const pane = el("div", { class: "mv-pane" }, veil);
-  const holder = el(
-    "div",
-    { class: "mv-curves", role: "img", "aria-label": "Loss and accuracy of every lane over time" },
-    pane,
-  );
+  const pane = el("div", { class: "mv-pane" }, lines, veil);
+  const about = { class: "mv-curves", role: "img", "aria-label": "Loss and accuracy of every lane over time" };
+  const holder = el("div", about, pane);
   const chart = new Chart(holder, ({ data }) => stage.setView({ lane: data.meta }));
   const axis = el("select", { "aria-label": "X axis", onchange: () => stage.setOptions({ axis: axis.value }) });
   const log = el("input", { type: "checkbox", onchange: () => stage.setOptions({ log: log.checked }) });
   const settings = el("span", { class: "mv-row" }, el("label", { title: "Loss on a log scale" }, log, "log"), axis);
   const key = el("span", { class: "mv-key" }, el("i"), "test", el("i", { class: "mv-dotted" }), "train");
-  let end;
-  let shown;
+  let figure;
+  let plotted;
+  let hovering = false;
+
+  const paintLines = () => drawLines(lines, figure, paintLines);
+  function plot() {
+    const frame = JSON.stringify([figure.layout, stage.colours.dark]);
+    if (frame === plotted && !hovering) return;
+    plotted = frame;
+    // Each panel needs a trace for its axes to be drawn.
+    const traces = hovering ? figure.data : ["y", "y2"].map((yaxis) => ({ yaxis, x: [0], y: [1], hoverinfo: "skip" }));
+    chart.show({ layout: figure.layout, data: traces.map((trace) => ({ ...trace, opacity: 0 })) });
+  }
+  holder.addEventListener("pointerenter", () => (hovering = true) && figure && plot());
+  holder.addEventListener("pointerleave", () => (hovering = false));
+
   return {
     element: el(
       "section",
@@ -30,19 +71,17 @@ export function curves(stage) {
       log.checked = stage.view.options.log ?? true;
       settings.hidden = Boolean(scene.recorded);
     },
-    show(figure) {
+    show(next) {
+      if (next === figure) return;
+      figure = next;
       const { margin, xaxis } = figure.layout;
-      end = xaxis.range[1];
       pane.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
-      pane.hidden = xaxis.title.text !== "epochs";
-      // Scrubbing asks for the same curves again and again.
-      const { view, player } = stage;
-      const version = JSON.stringify([player.scene.id, view, figure.data[0].x.length, figure.data[0].x.at(-1), end]);
-      if (version !== shown) setTimeout(() => chart.show(figure));
-      shown = version;
+      veil.hidden = xaxis.title.text !== "epochs";
+      paintLines();
+      setTimeout(plot);
     },
     paint({ epoch }) {
-      veil.style.transform = `translateX(${Math.min(100, (100 * epoch) / end)}%)`;
+      if (figure) veil.style.transform = `translateX(${Math.min(100, (100 * epoch) / figure.layout.xaxis.range[1])}%)`;
     },
     close: () => chart.close(),
   };
