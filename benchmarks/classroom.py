@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))  # so that it also runs as a 
 from benchmarks.harness import Server, chromium, stage_value, wait_for_stage
 
 JOIN_SECONDS = 0.15  # between one viewer and the next
-REPLY_TIMEOUT = 60
+REPLY_TIMEOUT = 30
 
 
 def split_parts(message):
@@ -42,6 +42,9 @@ class Viewer:
         self.epoch, self.asked = 0, 0
 
     async def rerun(self, fragment=""):
+        if fragment:  # as the stage does
+            await asyncio.wait_for(self.idle.wait(), REPLY_TIMEOUT)
+        self.idle.clear()
         message = BackMsg()
         state = message.rerun_script
         state.query_string, state.fragment_id, state.page_script_hash = self.query, fragment, self.page
@@ -63,6 +66,8 @@ class Viewer:
                     self.page = message.navigation.page_script_hash
                 case "page_info_changed":
                     self.query = message.page_info_changed.query_string
+                case "script_finished":
+                    self.idle.set()
                 case "exception" | "alert":
                     self.errors.append(element.exception.message or element.alert.body)
 
@@ -92,7 +97,7 @@ class Viewer:
 
     async def watch(self, port, join_at, change_at, leave_at):
         await asyncio.sleep(max(0, join_at - time.monotonic()))
-        self.replies = asyncio.Queue()
+        self.replies, self.idle = asyncio.Queue(), asyncio.Event()
         try:
             address = f"ws://127.0.0.1:{port}/_stcore/stream"
             async with connect(
@@ -103,7 +108,7 @@ class Viewer:
                 await self.reply(lambda header: "resume" in header)
                 played_until, round_trip = 0, 0
                 while (began := time.monotonic()) < leave_at:
-                    if began > change_at and not self.responses:
+                    if began > change_at and self.hidden and not self.responses:
                         await self.change_a_control()
                         played_until = 0
                         continue

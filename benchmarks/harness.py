@@ -3,7 +3,6 @@
 import os
 import shutil
 import socket
-import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
@@ -38,7 +37,7 @@ class Server:
         self.env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | (env or {})
 
     def __enter__(self):
-        self.process = psutil.Popen(self.command, cwd=self.cwd, env=self.env, stdout=subprocess.DEVNULL)
+        self.process = psutil.Popen(self.command, cwd=self.cwd, env=self.env, stdout=sys.__stderr__)
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.process.poll() is None:
             try:

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-TURN_SECONDS = 0.04  # how long one turn should last
+TURN_SECONDS = 0.05  # how long one turn should last
 
 
 class Turns:

@@ -21,9 +21,10 @@ def weight_histograms(run: Run, at_start: bool = False) -> Payload:
         offsets = (BINS * np.arange(len(stack.numbers)) + BINS / 2)[:, None]
         for depth, layer in enumerate(weights):
             values = layer.reshape(len(layer), -1)[:, :: layer[0].size // SAMPLE | 1]
-            values = np.where(np.isfinite(values), values, 0)
             largest = np.abs(values).max(axis=1)
-            bins = values * (0.499 * BINS / np.maximum(largest, 1e-30))[:, None] + offsets
+            if not (alive := np.isfinite(largest)).all():
+                values, largest = np.where(alive[:, None], values, 0), np.where(alive, largest, np.nan)
+            bins = values * (0.499 * BINS / np.fmax(largest, 1e-30))[:, None] + offsets
             counts[stack.numbers, depth] = np.bincount(bins.astype(int).ravel(), minlength=len(layer) * BINS).reshape(
                 -1, BINS
             )

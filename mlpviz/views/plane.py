@@ -64,9 +64,9 @@ class Plane:
 
 
 def map_size(run: Run, wanted: int, products: float) -> int:
-    """The wanted size, or less where that would take more multiplications than given. JPEG's blocks are 8 wide."""
+    """The wanted size, or less where that would take more multiplications than given."""
     weights = sum(stack.network.parameters.size for stack in run.stacks)
-    return max(16, min(wanted, int(sqrt(products / weights))) // 8 * 8)
+    return max(16, min(wanted, int(sqrt(products / weights))))
 
 
 def colour_maps(outputs: Floats, regression: bool, dark: bool) -> NDArray[np.uint8]:

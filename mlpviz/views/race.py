@@ -71,7 +71,8 @@ class RaceBoard(Board):
             if measured
             else run.score(judged_rows(run)).accuracy
         )
-        return {"accuracy": accuracy, "weights": weight_histograms(run)}
+        skipped = view.crowded and not view.sharp and not measured  # the browser keeps the ones that it has
+        return {"accuracy": accuracy, "weights": None if skipped else weight_histograms(run)}
 
     def details(self, run: Run, view: View) -> Payload:
         lanes = standings(run)
@@ -91,7 +92,7 @@ class MapQuality:
     products: float  # multiplications that one frame's maps may take
 
 
-SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(64, 1e8), MapQuality(32, 2e7)
+SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(56, 1e8), MapQuality(28, 2e7)
 _planes: WeakKeyDictionary[Run, tuple[tuple[int, int], Plane]] = WeakKeyDictionary()
 
 

@@ -75,6 +75,22 @@ export function useStyles(name) {
   return sheets.get(name);
 }
 
+const BUSY_AT_MOST_MS = 5000;
+let busySince;
+
+/**
+ * Whether Streamlit is still running the page. A message that reaches the server just as a run ends makes it drop the
+ * rest of that run's output, such as half the sidebar. If the run's end is never heard of, this gives up waiting.
+ */
+export function pageIsBusy() {
+  const state = document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState;
+  const now = performance.now();
+  busySince = state === "running" || state === "rerunRequested" ? (busySince ?? now) : undefined;
+  if (!(now - busySince > BUSY_AT_MOST_MS)) return busySince !== undefined;
+  busySince = undefined;
+  return false;
+}
+
 const mounted = new WeakMap();
 
 /** Streamlit calls a component again on every update. `mount(root, send)` runs once and gives { update, close }. */

@@ -1,5 +1,5 @@
 // The drawing pad, and the reader's answer for a drawing or a picture. It sends strokes; Python reads them.
-import { el, percent, setText, surface, theme } from "./dom.js";
+import { el, pageIsBusy, percent, setText, surface, theme } from "./dom.js";
 import { inOrder } from "./wire.js";
 
 const WIDTH = 640; // of the pad, in the units that strokes are sent in
@@ -76,7 +76,7 @@ export default function mount(root, send) {
   function report() {
     clearTimeout(timer);
     unsent = true;
-    const wait = waitingSince ? waitingSince + RETRY_MS - performance.now() : 0;
+    const wait = waitingSince ? waitingSince + RETRY_MS - performance.now() : 10 * pageIsBusy();
     timer = setTimeout(report, wait > 0 ? wait : RETRY_MS);
     if (wait > 0) return;
     [unsent, waitingSince] = [false, performance.now()];

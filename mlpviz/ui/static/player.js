@@ -1,4 +1,5 @@
 // Plays frames at an even pace, and asks for more before they run out. It never computes one.
+import { pageIsBusy } from "./dom.js";
 
 const BATCH_MS = 450; // of play, asked for at a time
 const FRAME_MS = 1000 / 60;
@@ -92,7 +93,7 @@ export class Player {
   }
 
   pump(now = performance.now()) {
-    if (this.building || now < this.quietUntil) return;
+    if (this.building || now < this.quietUntil || pageIsBusy()) return;
     if (this.pending && now - this.pending.at < Math.max(RETRY_MS, 3 * this.roundTrip)) return;
     if (this.pending && !this.silent) {
       this.silent = true;

@@ -4,6 +4,8 @@ import { Player } from "./player.js";
 import { transport } from "./transport.js";
 import { inOrder } from "./wire.js";
 
+const QUIET_MS = 120;
+
 export default function mount(root, send) {
   const area = el("div", { class: "mv-board" });
   let board;
@@ -65,8 +67,7 @@ export default function mount(root, send) {
   // Streamlit merges a widget's change with a request sent in the same instant, and then reruns the stage alone.
   for (const name of ["pointerdown", "click", "keydown"]) {
     listen(name, ({ target }) => {
-      const quiet = target.closest?.("a[href]") ? 1000 : 120; // a request would also call off a change of page
-      if (target !== document.body && !target.closest?.(".mv")) player.quietUntil = performance.now() + quiet;
+      if (target !== document.body && !target.closest?.(".mv")) player.quietUntil = performance.now() + QUIET_MS;
     });
   }
   const receive = inOrder((parts) => player.receive(parts));

@@ -23,7 +23,7 @@ export function drawHistograms(canvas, scene, now, lane, colours, repaint, label
   const [above, below] = labelled ? [20, 22] : [1, 1];
   for (let layer = 0; layer < layers; layer++) {
     const index = (lane * start.reach.length) / scene.lanes.length + layer;
-    const reach = Math.max(now.reach[index], start.reach[index]);
+    const reach = Math.max(now.reach[index] || 0, start.reach[index]);
     const x = (layer % columns) * cell.width;
     const y = Math.floor(layer / columns) * cell.height + above;
     const box = { x, y, width: cell.width - gap, height: cell.height - above - below };

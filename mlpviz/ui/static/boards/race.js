@@ -93,7 +93,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   }
 
   function paintWeights() {
-    if (!frame) return;
+    if (!frame?.weights) return;
     const { lane } = stage.view;
     cards.forEach(({ strip }, each) => drawHistograms(strip, scene, frame.weights, each, stage.colours, paintWeights));
     drawHistograms(weights, scene, frame.weights, lane, stage.colours, paintWeights, true);
@@ -133,7 +133,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
       return !same;
     },
     paint(next) {
-      frame = next;
+      frame = { ...next, weights: next.weights ?? frame?.weights };
       if (selected !== stage.view.lane) showSelection();
       cards.forEach(({ accuracy }, lane) => {
         const value = frame.accuracy[lane];
