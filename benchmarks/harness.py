@@ -30,11 +30,17 @@ def free_port():
 class Server:
     """The app, on loopback."""
 
-    def __init__(self, *options, command=(sys.executable, "-m", "mlpviz"), path="", cwd=ROOT, env=None):
+    def __init__(
+        self, *options, command=(sys.executable, "-m", "mlpviz"), path="", cwd=ROOT, env=None, port_option="--port"
+    ):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}/{path}"
-        self.command, self.cwd = [*command, "--port", str(self.port), *options], cwd
-        self.env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | (env or {})
+        self.command, self.cwd = [*command, port_option, str(self.port), *options], cwd
+        self.env = (
+            os.environ
+            | {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE": "true"}
+            | (env or {})
+        )
 
     def __enter__(self):
         self.process = psutil.Popen(self.command, cwd=self.cwd, env=self.env, stdout=sys.__stderr__)

@@ -1,7 +1,7 @@
 """What a viewer waits for, in headless Chromium at 1440x900. Give section names to run only those."""
 
-import io
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from statistics import median
@@ -148,21 +148,39 @@ def digits(browser, server):
         report("digit race, scrub in 20 epochs", scrub_ms(page, (13.1, 2.6, 17.4, 8.9, 5.2)), "ms")
 
 
+@contextmanager
+def table_file(rows, columns=10):
+    values = np.random.default_rng(rows).normal(size=(rows, columns))
+    values[:, -1] = values[:, 0] * values[:, 1] > 0
+    header = ",".join([*(f"x{number}" for number in range(1, columns)), "label"])
+    with tempfile.TemporaryDirectory() as folder:
+        np.savetxt(f"{folder}/t.csv", values, "%.5g", ",", header=header, comments="")
+        yield f"{folder}/t.csv"
+
+
 def tables(browser, server):
-    for rows in (1000, 100_000):
-        values, file = np.random.default_rng(rows).normal(size=(rows, 10)), io.BytesIO()
-        values[:, -1] = values[:, 0] * values[:, 1] > 0
-        np.savetxt(file, values, "%.5g", ",", header=",".join([*"abcdefghi", "label"]), comments="")
-        with opened(browser, server.url) as page:
+    for rows, remark in ((1000, ", the server's first"), (1000, ""), (100_000, "")):
+        with table_file(rows) as file, opened(browser, server.url) as page:
             wait_for_stage(page, "stage.epoch > 30")
             began = time.monotonic()
-            page.locator("input[type=file]").set_input_files(
-                {"name": "t.csv", "mimeType": "text/csv", "buffer": file.getvalue()}
-            )
+            page.locator("input[type=file]").set_input_files(file)
             page.wait_for_function("document.querySelector('.mv-across')?.textContent")
-            report(f"table of {rows:,} rows, upload to first frame", time.monotonic() - began, "s")
+            report(f"table of {rows:,} rows{remark}, upload to first frame", time.monotonic() - began, "s")
             page.wait_for_timeout(1000)
             report(f"table of {rows:,} rows", rates(page, server, 3)[0], "frames/s")
+
+
+def neighbours(browser, server):
+    """The default race, while another viewer asks for as much as is allowed."""
+    heavy = {"the largest network": f"?{RACES['the largest network']}&points=5000", "a sweep": "sweep", "": "?epochs=1"}
+    with table_file(100_000, 50) as file, opened(browser, f"{server.url}?seed=14") as page:
+        wait_for_stage(page, "stage.epoch > 30")
+        for name, path in heavy.items():
+            with opened(browser, server.url + path) as other:
+                other.locator(".mv canvas, .mv svg").first.wait_for()
+                if not name:
+                    other.locator("input[type=file]").set_input_files(file)
+                report(f"default race beside {name or 'a 42 MB upload'}", rates(page, server, 4)[0], "frames/s")
 
 
 def pages(browser, server):
@@ -195,7 +213,7 @@ def main(chosen=()):
                 wait_for_stage(page, "stage.epoch > 0")
                 report("page request to first moving boundary, first visit", time.monotonic() - page.began, "s")
                 page.wait_for_timeout(4000)
-            for section in (race, delay, sizes, digits, tables, pages):
+            for section in (race, delay, sizes, digits, tables, pages, neighbours):
                 if not chosen or section.__name__ in chosen:
                     section(browser, server)
 

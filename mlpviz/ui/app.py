@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from mlpviz.ui import state
 from mlpviz.ui.components import STATIC
+from mlpviz.ui.leaving import watch_for_leaving
 
 PAGES = {
     "race": ("Race", ":material/flag:"),
@@ -37,6 +38,7 @@ def _page(name: str) -> Callable[[], None]:
 
 def main() -> None:
     _prepare_process()
+    watch_for_leaving()
     st.set_page_config(
         page_title="mlpviz", page_icon=str(STATIC / "icon.svg"), layout="wide", initial_sidebar_state=300
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mlpviz.lab import budget
@@ -34,6 +35,8 @@ def uploader(label: str) -> None:
         with heavy_work("Reading the file"):
             state.attempt(_open, file)
         st.session_state["uploads"] = count + 1
+        if context := get_script_run_ctx():  # or every file ever brought would stay until the session ends
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         if not state.viewer().problems:
             state.show_race()
         st.rerun()

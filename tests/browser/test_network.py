@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -56,6 +57,26 @@ def test_it_works_behind_nginx_under_a_sub_path(browser, tmp_path, pytestconfig)
                 assert page.locator("code").first.inner_text().startswith(f"http://127.0.0.1:{port}/mlp/?data=spiral")
             finally:
                 nginx.terminate()
+
+
+def test_a_run_is_let_go_once_its_viewer_has_left(browser, tmp_path):
+    # The app, with a line that leaves a file behind when the viewer's run is freed.
+    script = tmp_path / "app.py"
+    script.write_text(
+        "import pathlib, weakref\nfrom mlpviz.ui import app, state\napp.main()\n"
+        f"weakref.finalize(state.current_run(), pathlib.Path({str(tmp_path / 'freed')!r}).touch)\n"
+    )
+    launch = (sys.executable, "-m", "streamlit", "run", str(script), "--server.disconnectedSessionTTL=2")
+    with Server(command=launch, port_option="--server.port") as server:
+        with browser.new_context() as context:
+            page = context.new_page()
+            page.goto(server.url)
+            wait_for_stage(page, "stage.epoch > 1")
+            assert not (tmp_path / "freed").exists()
+        deadline = time.monotonic() + 30
+        while not (tmp_path / "freed").exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert (tmp_path / "freed").exists()
 
 
 def test_the_server_listens_on_loopback_only(server):
