@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 import mlpviz
 from benchmarks.harness import ROOT, report
 from mlpviz.handwriting import EXAMPLES
-from mlpviz.views.exports import EXPORTS
+from mlpviz.views.exports import film, metrics_csv
 
 RACE = "train spiral --activation tanh,sigmoid --init-scale 0.02,1,20"
 
@@ -52,10 +53,9 @@ def main(folder):
     }.items():
         timed(f"Python: save {name}", lambda run=run: mlpviz.save(run, folder / "r.mlpviz"))
         timed(f"Python: open {name}", lambda: mlpviz.load(folder / "r.mlpviz"))
-        for kind, export in EXPORTS.items():
-            timed(
-                f"Python: {kind} of {name}", lambda run=run, export=export: export(run, run.epoch, lambda share: None)
-            )
+        timed(f"Python: CSV of {name}", partial(metrics_csv, run, run.epoch))
+        for kind in ("gif", "html"):
+            timed(f"Python: {kind.upper()} of {name}", partial(film, kind, run, run.epoch, lambda share: None))
 
 
 if __name__ == "__main__":

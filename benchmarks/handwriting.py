@@ -1,6 +1,6 @@
 """Accuracy and speed of the handwriting reader, through its public functions.
 
-MLPVIZ_TEST_DATA=FOLDER python benchmarks/handwriting.py [PART...]
+MLPVIZ_TEST_DATA=FOLDER python -m benchmarks.handwriting [PART...]
 """
 
 import gzip

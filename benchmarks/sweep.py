@@ -1,4 +1,4 @@
-"""The default sweep against a loop over scikit-learn, on one core each: python benchmarks/sweep.py [--all]"""
+"""The default sweep against a loop over scikit-learn, on one core each: python -m benchmarks.sweep [--all]"""
 
 import argparse
 import warnings

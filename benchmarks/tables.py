@@ -1,4 +1,4 @@
-"""Time and peak memory from a file's bytes to a Dataset: python benchmarks/tables.py
+"""Time and peak memory from a file's bytes to a Dataset: python -m benchmarks.tables
 
 Each case runs in a fresh process, so that one case's peak does not hide the next one's.
 """

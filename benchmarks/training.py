@@ -1,4 +1,4 @@
-"""Training speed against scikit-learn and, if it is installed, PyTorch: python benchmarks/training.py [--memory]
+"""Training speed against scikit-learn and, if it is installed, PyTorch: python -m benchmarks.training [--memory]
 
 Peers run in turn in this process, on one BLAS thread, with the same shapes, solver and batch size and no penalty.
 Each figure is the best of the repeats. MNIST comes from MLPVIZ_TEST_DATA, MLPVIZ_DATA or the download cache.

@@ -41,6 +41,12 @@ def given_settings(options: Mapping[str, Any]) -> dict[str, str]:
     return {name: options[name] for name in _SETTINGS if options[name] is not None}
 
 
+def fetch_data(experiment: Experiment) -> None:
+    if needs_download(experiment.data):
+        with progress_bar(f"Downloading {experiment.data}") as progress:
+            load_digit_set(experiment.data, progress)
+
+
 def experiment_from(options: Mapping[str, Any], base_texts: Mapping[str, str] | None = None) -> Experiment:
     """The data's own recipe, then `base_texts`, then what the person typed."""
     data, texts = options["data"], {**(base_texts or {}), **given_settings(options)}
@@ -50,9 +56,7 @@ def experiment_from(options: Mapping[str, Any], base_texts: Mapping[str, str] | 
         if options["column"] or options["task"] or options["use"]:
             raise InputError(f"--target, --task and --use are for table files, and {data} is a built-in data set.")
         experiment = recipe(data).updated(texts)
-        if needs_download(experiment.data):
-            with progress_bar(f"Downloading {experiment.data}") as progress:
-                load_digit_set(experiment.data, progress)
+        fetch_data(experiment)
         return experiment
     if not Path(data).exists():
         raise InputError(f"{quoted(data, 200)} is neither a file nor one of {', '.join(DATA_NAMES)}.")

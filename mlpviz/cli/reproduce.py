@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
+from mlpviz.cli.options import fetch_data
 from mlpviz.cli.output import note, print_json, print_table, progress_bar
-from mlpviz.data.digits import load_digit_set, needs_download
 from mlpviz.lab.reproductions import REPRODUCTIONS, SIGNALS, Training
 
 HELP = "Rerun a published experiment, and print what was measured beside what was published. NAME is one of:\n\n\b\n"
@@ -19,9 +19,7 @@ def command(name: str, as_json: bool) -> None:
     reproduction = REPRODUCTIONS[name]
     experiment = reproduction.experiment
     note(reproduction.title)
-    if needs_download(experiment.data):
-        with progress_bar(f"Downloading {experiment.data}") as progress:
-            load_digit_set(experiment.data, progress)
+    fetch_data(experiment)
     if isinstance(reproduction, Training):
         with progress_bar(f"Training for {experiment.epochs:,} epochs") as progress:
             report = reproduction.measure(lambda epoch, _: progress(epoch / experiment.epochs))

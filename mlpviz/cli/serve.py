@@ -4,6 +4,8 @@ import socket
 from ipaddress import ip_address
 from pathlib import Path
 
+import click
+
 from mlpviz.errors import InputError, quoted
 
 _ROOT = Path(__file__).parents[2]
@@ -23,6 +25,10 @@ def serve(host: str | None, port: int | None, names: tuple[str, ...], base_path:
     for option, value in {"address": host, "port": port, "baseUrlPath": base_path}.items():
         if value:
             arguments.append(f"--server.{option}={value}")
+    if ip_address(address).is_unspecified:
+        # Streamlit's own greeting would ask an outside service for this machine's public address.
+        arguments += ["--logger.hideWelcomeMessage=true", f"--server.port={port or 8501}"]
+        click.echo(f"mlpviz is open to your network, at http://{socket.gethostname()}:{port or 8501}/{base_path or ''}")
     streamlit(arguments, prog_name="streamlit")
 
 

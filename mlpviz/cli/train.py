@@ -35,11 +35,13 @@ mlpviz train spiral --activation tanh,sigmoid --init-scale 0.02,1,20"""
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, for each lane.")
 def command(at: float | None, resume: Path | None, as_json: bool, **options: Any) -> None:
     files = {kind: options[kind] for kind in ("save", "csv", "gif", "html") if options[kind]}
-    for path in files.values():  # before the training, not after it
+    taken = {Path(options["data"]).resolve()} if options["data"] and Path(options["data"]).exists() else set()
+    for kind, path in files.items():  # before the training, not after it
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {quoted(path, 200)}: its folder does not exist.")
-        if options["data"] and path.exists() and path.resolve() == Path(options["data"]).resolve():
-            raise InputError(f"Writing {quoted(path, 200)} would replace the table. Choose another name.")
+        if path.resolve() in taken or (resume and kind != "save" and path.resolve() == resume.resolve()):
+            raise InputError(f"--{kind} would replace {quoted(path, 200)}, which is in use. Choose another name.")
+        taken.add(path.resolve())
     run = _resumed(resume, options) if resume else Run(experiment_from(options))
     end = run.experiment.epochs if at is None else at
     if at is None and not end:
@@ -76,11 +78,15 @@ def _write(run: Run, files: dict[str, Path]) -> None:
             from mlpviz.lab.saved import save
 
             save(run, path)
+        elif kind == "csv":
+            from mlpviz.views.exports import metrics_csv
+
+            path.write_bytes(metrics_csv(run, run.epoch))
         else:
-            from mlpviz.views.exports import EXPORTS
+            from mlpviz.views.exports import film
 
             with progress_bar(f"Making the {kind.upper()}") as progress:
-                path.write_bytes(EXPORTS[kind](run, run.epoch, progress))
+                path.write_bytes(film(kind, run, run.epoch, progress))
 
 
 def _print_results(run: Run) -> None:

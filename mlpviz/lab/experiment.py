@@ -169,6 +169,11 @@ class Experiment:
         """What the changes made mid-run have multiplied the rate by, at this epoch."""
         return next((factor for start, factor in reversed(self.lr_changes) if start <= epoch), 1)
 
+    def restarted(self) -> "Experiment":
+        """The race as it now stands, from step 0: at the latest rate, with every painted point there from the start."""
+        rates = tuple(float(f"{rate * self.rate_factor(inf):.12g}") for rate in self.lr)
+        return replace(self, lr=rates, lr_changes=(), edits=tuple((0, *edit[1:]) for edit in self.edits))
+
     def dataset(self) -> Dataset:
         if self.table:
             return self.table

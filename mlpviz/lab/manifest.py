@@ -73,6 +73,8 @@ class Table(Part):
             raise ValueError("names or axes for inputs that are not there")
         if self.image_side**2 not in (0, self.width):
             raise ValueError("pictures of another size")
+        if not (self.classes if self.image_side else self.inputs):
+            raise ValueError("pictures without classes, or inputs without names")
         if self.preprocessing:
             fitted = Preprocessing.model_validate(self.preprocessing)
             width = sum(len(step.categories) if isinstance(step, CategoryStep) else 1 for step in fitted.steps)

@@ -25,19 +25,8 @@ def changed(experiment: Experiment, actions: Sequence[Action]) -> Experiment:
         if action.kind == "clear":
             experiment = replace(experiment, edits=())
         elif action.kind == "restart":
-            experiment = restarted(experiment)
+            experiment = experiment.restarted()
         elif action.kind == "reseed":
             jump = max(experiment.seed) - min(experiment.seed) + 1
-            experiment = replace(restarted(experiment), seed=tuple(seed + jump for seed in experiment.seed))
+            experiment = replace(experiment.restarted(), seed=tuple(seed + jump for seed in experiment.seed))
     return experiment
-
-
-def restarted(experiment: Experiment) -> Experiment:
-    """The race as it now stands, from step 0: at the latest rate, with every painted point there from the start."""
-    factor = experiment.lr_changes[-1][1] if experiment.lr_changes else 1
-    return replace(
-        experiment,
-        lr=tuple(float(f"{rate * factor:.12g}") for rate in experiment.lr),
-        lr_changes=(),
-        edits=tuple((0, *edit[1:]) for edit in experiment.edits),
-    )

@@ -35,6 +35,13 @@ def _settings_in_address() -> dict[str, str]:
     return {name: text for name, text in given.items() if name not in PAGE_PARAMETERS and not name.startswith(TRACKING)}
 
 
+def _texts(experiment: Experiment) -> dict[str, str]:
+    if experiment.table:
+        return {"data": TABLE}
+    # Better refused by name than opened as a different race.
+    return experiment.texts() | ({} if query(experiment) else {"edits": "too-many-for-a-link"})
+
+
 def read(kind: str | None = None) -> None:
     """Take up a link that was pasted or gone back to. `kind` is the race that this page shows, if it has its own."""
     me = state.viewer()
@@ -42,21 +49,20 @@ def read(kind: str | None = None) -> None:
     texts = _settings_in_address()
     # After a change the browser may still send the address from before it.
     if texts and texts != me.link and not me.changed:
-        experiment, problems = experiment_from_link(texts, state.OPENING_DATA[me.kind])
-        state.attempt(state.start, experiment)
-        me.problems = problems + me.problems
+        # An address cannot hold a table or a large painting, but it can lead back to the race that does.
+        if held := [name for name, run in me.runs.items() if _texts(run.experiment) == texts]:
+            me.kind = held[0]
+        else:
+            experiment, problems = experiment_from_link(texts, state.OPENING_DATA[me.kind])
+            state.attempt(state.start, experiment)
+            me.problems = problems + me.problems
     if kind and me.kind != kind:
         state.show_race()
 
 
 def write() -> None:
     me = state.viewer()
-    experiment = me.awaiting_download or state.current_experiment()
-    texts = experiment.texts()
-    if query(experiment) is None and not experiment.table:
-        texts["edits"] = "too-many-for-a-link"  # better refused by name than opened as a different race
-    me.link, me.changed = {"data": TABLE} if experiment.table else texts, False
+    me.link, me.changed = _texts(state.awaited() or state.current_experiment()), False
     if _settings_in_address() != me.link:
-        st.query_params.from_dict(
-            {name: st.query_params[name] for name in PAGE_PARAMETERS if name in st.query_params} | me.link
-        )
+        kept = {name: st.query_params[name] for name in PAGE_PARAMETERS if name in st.query_params}
+        st.query_params.from_dict(kept | me.link)

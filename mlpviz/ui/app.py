@@ -1,6 +1,5 @@
 """The frame around every page."""
 
-import gc
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -9,8 +8,8 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from mlpviz.ui import state
-from mlpviz.ui.components import STATIC
 from mlpviz.ui.leaving import watch_for_leaving
+from mlpviz.views.assets import STATIC
 
 PAGES = {
     "race": ("Race", ":material/flag:"),
@@ -24,7 +23,6 @@ PAGES = {
 @cache
 def _prepare_process() -> None:
     threadpool_limits(1)  # idle BLAS threads spin, which alone takes most of a core
-    gc.freeze()  # what the imports made lives for good, so the collector need not look at it again
 
 
 def _page(name: str) -> Callable[[], None]:

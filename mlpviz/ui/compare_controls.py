@@ -44,7 +44,7 @@ def presets(experiment: Experiment) -> None:
 
 def _choose_preset(name: str | None) -> None:
     if name:
-        state.start(with_preset(state.current_experiment(), name))
+        state.change(with_preset(state.current_experiment(), name))
 
 
 def _lanes(experiment: Experiment) -> list[object]:

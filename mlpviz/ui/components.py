@@ -8,15 +8,12 @@ modules, and plotly.js from the installed package, are served as folders: of Str
 import hashlib
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
-STATIC = Path(__file__).parent / "static"
-PLOTLY = Path(str(files("plotly"))) / "package_data"
+from mlpviz.views.assets import PLOTLY, STATIC
 
 
 @cache

@@ -1,6 +1,7 @@
 """The sidebar of a race, below the choice of data."""
 
 from dataclasses import replace
+from math import inf
 
 import streamlit as st
 
@@ -35,7 +36,7 @@ def race_controls(run: Run) -> None:
 
 def _learning_rate(run: Run) -> None:
     experiment = run.experiment
-    factor = experiment.lr_changes[-1][1] if experiment.lr_changes else 1
+    factor = experiment.rate_factor(inf)
     compared = "lr" in experiment.varied
     value = float(f"{factor * (1 if compared else experiment.lr[0]):.6g}")
     st.select_slider(
@@ -55,7 +56,7 @@ def _change_rate(value: float) -> None:
     # While playing, the change starts after the frames that the browser already holds, so they stay true.
     epoch = head.sent if head.playing else head.shown
     if not compared and (epoch == 0 or 0 < experiment.epochs <= epoch):
-        set_values(lr=value, lr_changes=())
+        set_values(lr=value)
         return
     earlier = [change for change in experiment.lr_changes if change[0] < epoch]
     factor = float(f"{value / (1 if compared else experiment.lr[0]):.12g}")

@@ -46,11 +46,13 @@ def toy_picker(experiment: Experiment) -> None:
 
 def _choose_toy(name: str) -> None:
     experiment = state.current_experiment()
+    if name == experiment.data:
+        return
     if experiment.table:
         experiment = opening_race(name)
     # A regression surface forces squared error, which should not follow the viewer back to classes.
     loss = recipe(name).loss if experiment.regression else experiment.loss
-    state.start(replace(experiment, data=name, loss=loss, edits=(), lr_changes=()))
+    state.change(replace(experiment, data=name, loss=loss, edits=()))
 
 
 def toy_settings(experiment: Experiment) -> None:
@@ -66,7 +68,7 @@ def toy_settings(experiment: Experiment) -> None:
 
 
 def picture_set_picker(experiment: Experiment) -> None:
-    names, shown = list(DIGIT_SETS), (state.viewer().awaiting_download or experiment).data
+    names, shown = list(DIGIT_SETS), (state.awaited() or experiment).data
     st.selectbox(
         "Data",
         names,
@@ -85,7 +87,7 @@ def _choose_pictures(name: str) -> None:
 
 def download_offer() -> None:
     """Nothing is fetched until someone asks for it; a link alone does not."""
-    wanted = state.viewer().awaiting_download
+    wanted = state.awaited()
     if wanted is None:
         return
     with st.container(border=True):

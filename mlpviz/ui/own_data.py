@@ -1,7 +1,7 @@
 """A viewer's own files: a table to race on, or a saved run to open."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -9,17 +9,13 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mlpviz.lab import budget
 from mlpviz.lab.experiment import Experiment, recipe
+from mlpviz.lab.saved import EXTENSION, load
 from mlpviz.lab.settings import SETTINGS, TABLE
 from mlpviz.ui import state
 from mlpviz.ui.data_controls import TEST_SHARES
 from mlpviz.ui.heavy import heavy_work
 from mlpviz.ui.text import plain
 from mlpviz.ui.widgets import bound, with_value
-
-if TYPE_CHECKING:
-    from mlpviz.data.tables import Table
-
-SAVED_RUN = ".mlpviz"
 
 
 def uploader(label: str) -> None:
@@ -43,35 +39,33 @@ def uploader(label: str) -> None:
 
 
 def _open(file: UploadedFile) -> None:
-    if file.name.lower().endswith(SAVED_RUN):
-        from mlpviz.lab.saved import load
-
+    if file.name.lower().endswith(EXTENSION):
         state.adopt(load(file.getvalue(), budget.PAGE))
-        st.session_state.pop("table", None)
         return
     from mlpviz.data.tables import choose, read_table, to_dataset  # a second of imports that most visits do without
 
     table = read_table(file.getvalue(), file.name)
     state.start(recipe(TABLE, to_dataset(table, choose(table))).updated({"hidden": "0/16,16"}))
-    st.session_state["table"] = table
+    state.viewer().table = table
 
 
 def _rebuild(**changes: Any) -> None:
     from mlpviz.data.tables import choose, to_dataset
 
-    experiment, table = state.current_experiment(), st.session_state["table"]
-    assert experiment.table
+    experiment, table = state.current_experiment(), state.viewer().table
+    if not (table and experiment.table):
+        return
     wanted = experiment.table.preprocessing | changes
     with heavy_work("Preparing the table"):
         choice = choose(table, wanted["target"], wanted["task"], wanted["features"])
         dataset = to_dataset(table, choice, wanted["test_share"], wanted["seed"])
     loss = Experiment.loss if experiment.regression else experiment.loss
-    state.start(replace(experiment, table=dataset, loss=loss, features=(), edits=(), lr_changes=()))
+    state.change(replace(experiment, table=dataset, loss=loss, features=(), edits=()))
 
 
 def table_settings(experiment: Experiment) -> None:
     """A run opened from a file has the table's inputs but not its cells, so there is nothing to choose again."""
-    table: Table | None = st.session_state.get("table")
+    table = state.viewer().table
     if not (table and experiment.table):
         return
     fitted, columns = experiment.table.preprocessing, list(table.columns)
@@ -107,5 +101,5 @@ def table_report(experiment: Experiment) -> None:
     with st.container(border=True):
         st.markdown(f"**{plain(experiment.table.name)}**, {experiment.table.rows:,} rows")
         st.markdown("\n".join(f"- {plain(note)}" for note in experiment.table.notes))
-        if table := st.session_state.get("table"):
+        if table := state.viewer().table:
             st.dataframe(table.preview(8).iloc[:, :60], hide_index=True)

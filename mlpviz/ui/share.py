@@ -1,5 +1,6 @@
 """Links, files and exports of the race on screen."""
 
+from functools import partial
 from html import escape
 
 import streamlit as st
@@ -10,7 +11,8 @@ from mlpviz.lab.saved import to_bytes
 from mlpviz.ui import state
 from mlpviz.ui.heavy import heavy_work
 from mlpviz.ui.text import plain
-from mlpviz.views.exports import EXPORTS, copy_at
+from mlpviz.views.board import View
+from mlpviz.views.exports import copy_at, film, metrics_csv
 from mlpviz.views.recipes import command_line, script
 
 FILMS = {"gif": ("animated GIF", "image/gif"), "html": ("offline replay", "text/html")}
@@ -18,14 +20,14 @@ FILMS = {"gif": ("animated GIF", "image/gif"), "html": ("offline replay", "text/
 
 @st.dialog("Save and share", width="medium")
 def dialog(run: Run) -> None:
-    epoch = state.playhead(run.experiment).shown
+    epoch = min(state.playhead(run.experiment).shown, run.known_until)
     st.caption(f"Everything here is of the race as it stands on screen, at epoch {epoch:,.6g}.")
     link, slides, homework = st.tabs(["Link and file", "For slides", "For homework"])
     with link:
         _links(run)
         st.download_button(
             "Save this run",
-            lambda: to_bytes(copy_at(run, epoch)),
+            lambda: _saved(run, epoch),
             "race.mlpviz",
             icon=":material/save:",
             on_click="ignore",
@@ -39,6 +41,11 @@ def dialog(run: Run) -> None:
             _film(run, epoch, kind)
     with homework:
         _homework(run, epoch)
+
+
+def _saved(run: Run, epoch: float) -> bytes:
+    with heavy_work():
+        return to_bytes(copy_at(run, epoch))
 
 
 def _links(run: Run) -> None:
@@ -60,14 +67,15 @@ def _links(run: Run) -> None:
 def _film(run: Run, epoch: float, kind: str) -> None:
     label, mime = FILMS[kind]
     made = st.session_state.setdefault("films", {})
-    wanted = (run.experiment.key, epoch, state.playhead(run.experiment).request.dark)
+    options = state.playhead(run.experiment).request.options
+    wanted = (run.experiment.key, epoch, options)
     place = st.empty()
     if made.get(kind, (None,))[0] != wanted:
         if not place.button(f"Make the {label}", icon=":material/movie:"):
             return
         try:
             with heavy_work(f"Making the {label}"):
-                made[kind] = wanted, EXPORTS[kind](run, epoch, place.progress)
+                made[kind] = wanted, film(kind, run, epoch, place.progress, View(options=options))
         except InputError as error:
             place.error(plain(error))
             return
@@ -84,7 +92,7 @@ def _homework(run: Run, epoch: float) -> None:
         return
     program = script(run.experiment, epoch)
     with st.container(horizontal=True):
-        metrics = lambda: EXPORTS["csv"](run, epoch, lambda share: None)  # noqa: E731
+        metrics = partial(metrics_csv, run, epoch)
         st.download_button(
             "Metrics as CSV", metrics, "metrics.csv", "text/csv", icon=":material/table:", on_click="ignore"
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any
 
 import streamlit as st
@@ -15,7 +16,7 @@ from mlpviz.ui.components import component, message
 from mlpviz.ui.text import plain
 from mlpviz.views import wire
 from mlpviz.views.board import Board, View
-from mlpviz.views.playback import Batch, default_speed, scene
+from mlpviz.views.playback import CATCH_UP_SECONDS, Batch, default_speed, scene
 from mlpviz.views.requests import Request, parse
 
 Below = Callable[[Run, View, bool], object]  # (the run at the moment on screen, view, playing)
@@ -23,7 +24,7 @@ Below = Callable[[Run, View, bool], object]  # (the run at the moment on screen,
 
 @dataclass
 class Exchange:
-    """The last request that one stage made, and the reply. Every full run of the page has to send a reply again."""
+    """The last request that the page's stage made, and the reply. Every full run of the page has to send a reply again."""
 
     asked: object = None
     reply: bytes = b""
@@ -57,7 +58,7 @@ def _stage(
 ) -> None:
     if state.viewer().outdated:  # the browser sent a widget's change along with a request for frames
         st.rerun()
-    exchange: Exchange = st.session_state.setdefault(f"{key}_exchange", Exchange())
+    exchange: Exchange = st.session_state.setdefault("exchange", Exchange())
     refusal = None
     try:
         request = parse(Request, message(key, "request"))
@@ -67,7 +68,7 @@ def _stage(
         if editable and request.origin == _origin(run):
             _act(request, exchange)
         # A stage that has yet to ask for anything is new on its page, and starts where the viewer left off.
-        asked = (request.id, _scene_id(run, board)) if request.id else object()
+        asked = (key, request.id, _scene_id(run, board)) if request.id else object()
         if asked != exchange.asked:
             exchange.serial += 1
             exchange.reply, exchange.asked = _reply(run, board, request, exchange, editable), asked
@@ -78,9 +79,8 @@ def _stage(
     if below and (below_plays or not head.playing):
         lane = min(head.request.lane, len(run.experiment.lanes) - 1)
         with run.lock:
-            # The batch has just been here or a little further on, so this is a short replay at most.
-            run.seek(min(head.shown, run.recorder.history.epochs[-1] + 1))
-            below(run, View(lane, dark=head.request.dark, options=head.request.options), head.playing)
+            if run.seek(head.shown, perf_counter() + CATCH_UP_SECONDS):  # else the stage is still catching up
+                below(run, View(lane, dark=head.request.dark, options=head.request.options), head.playing)
 
 
 def _origin(run: Run) -> str:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 from weakref import WeakSet, WeakValueDictionary
 
@@ -19,12 +19,15 @@ from mlpviz.ui.playhead import Playhead
 from mlpviz.views.digit_race import Handwriting
 from mlpviz.views.recipes import query
 
+if TYPE_CHECKING:
+    from mlpviz.data.tables import Table
+
 PLANE, DIGITS = "race", "digits"  # the two kinds of race, named as their pages are
 OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k"}
 KEPT_RUNS = 3  # besides the viewer's own two
 
 # A run is a pure function of its experiment, so viewers with equal experiments share one for as long as any holds it.
-_runs: WeakValueDictionary[str, Run] = WeakValueDictionary()
+_runs: WeakValueDictionary[object, Run] = WeakValueDictionary()
 _runs_lock = threading.Lock()
 # The past of a run from a file is only the file's word, so neither it nor what grows from it reaches other viewers.
 _private: WeakSet[Run] = WeakSet()
@@ -37,6 +40,7 @@ class Viewer:
     borrowed: dict[str, Run] = field(default_factory=dict)  # lessons' runs
     playheads: dict[str, Playhead] = field(default_factory=dict)  # by the experiment's origin
     handwriting: Handwriting = field(default_factory=Handwriting)
+    table: "Table | None" = None  # the cells behind the race on the plane
     problems: list[str] = field(default_factory=list)  # why the last change, or part of a link, was refused
     awaiting_download: Experiment | None = None
     link: dict[str, str] = field(default_factory=dict)  # as last written to the address bar
@@ -59,9 +63,11 @@ def kind_of(experiment: Experiment) -> str:
 
 def _run_for(experiment: Experiment, earlier: Run | None = None) -> Run:
     private = earlier is not None and earlier in _private and earlier.experiment.origin == experiment.origin
-    if earlier and earlier.experiment.key == experiment.key:
+    # Not `experiment.key`: settings that are idle now come back with the run, and they have to be the viewer's own.
+    key = (repr(experiment), experiment.table and experiment.table.fingerprint)
+    if earlier and earlier.experiment == experiment:
         return earlier
-    if not private and (run := _runs.get(experiment.key)):
+    if not private and (run := _runs.get(key)):
         return run
     run = Run(experiment, budget.PAGE)
     if earlier:
@@ -70,7 +76,7 @@ def _run_for(experiment: Experiment, earlier: Run | None = None) -> Run:
         if private:
             _private.add(run)
             return run
-        return _runs.setdefault(experiment.key, run)
+        return _runs.setdefault(key, run)
 
 
 def shared_run(experiment: Experiment) -> Run:
@@ -97,6 +103,12 @@ def current_experiment() -> Experiment:
     return current_run().experiment
 
 
+def awaited() -> Experiment | None:
+    """The race that this page will show once its data has been downloaded."""
+    me = viewer()
+    return me.awaiting_download if me.kind == DIGITS else None
+
+
 def is_own(run: Run) -> bool:
     return run is viewer().runs.get(viewer().kind)
 
@@ -110,11 +122,18 @@ def start(experiment: Experiment) -> None:
         _install(_run_for(experiment, me.runs.get(me.kind)))
 
 
+def change(experiment: Experiment) -> None:
+    """Like `start`, for a control. Where the race starts again, it does so as it now stands."""
+    start(experiment if experiment.origin == current_experiment().origin else experiment.restarted())
+
+
 def adopt(run: Run) -> None:
     """Show a run from a file, paused where it was saved."""
     me = viewer()
     _private.add(run)
     me.kind, me.changed = kind_of(run.experiment), True
+    if me.kind == PLANE:
+        me.table = None
     _install(run)
     me.playheads[run.experiment.origin] = Playhead(
         shown=run.epoch, sent=run.epoch, playing=False, opening=uuid4().hex[:8]
@@ -127,14 +146,16 @@ def _install(run: Run) -> None:
     if earlier is None or earlier.experiment.origin != run.experiment.origin:
         me.playheads.pop(run.experiment.origin, None)
     me.runs[me.kind] = run
+    if me.kind == PLANE and not run.experiment.table:
+        me.table = None
 
 
-def attempt(change: Callable[..., object], *arguments: Any) -> None:
+def attempt(work: Callable[..., object], *arguments: Any) -> None:
     """Call something that may refuse, and keep its message for the page to show."""
     me = viewer()
     me.problems, me.changed, me.outdated = [], True, True
     try:
-        change(*arguments)
+        work(*arguments)
     except InputError as error:
         me.problems = [str(error)]
 

@@ -26,7 +26,9 @@ def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, A
 
 
 def set_values(**values: Any) -> None:
-    state.start(replace(state.current_experiment(), **values))
+    if "lr" in values:  # new rates are meant as they are given
+        values["lr_changes"] = ()
+    state.change(replace(state.current_experiment(), **values))
 
 
 def setting(experiment: Experiment, name: str, stops: Sequence[float] = ()) -> None:

@@ -1,6 +1,6 @@
-"""A run as a file for other programs. Each export takes the run, an epoch, and a function that hears its progress."""
+"""A run as a file for other programs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from mlpviz.data.download import Progress
 from mlpviz.errors import InputError
 from mlpviz.lab.history import METRICS
 from mlpviz.lab.run import Run
+from mlpviz.views.board import View
 from mlpviz.views.gif import race_gif
 from mlpviz.views.replay import replay_page
 from mlpviz.views.spreadsheet import csv_bytes
@@ -23,7 +24,7 @@ def copy_at(run: Run, epoch: float) -> Run:
     return copy
 
 
-def metrics_csv(run: Run, epoch: float, progress: Progress) -> bytes:
+def metrics_csv(run: Run, epoch: float) -> bytes:
     """A row for each lane at each measurement."""
     experiment, history = run.experiment, run.recorder.history.until(epoch)
     accuracy = "r2" if experiment.regression else "accuracy"
@@ -51,8 +52,6 @@ def _moments(run: Run, epoch: float, progress: Progress) -> Iterator[Run]:
             progress((index + 1) / FILM_FRAMES)
 
 
-EXPORTS: dict[str, Callable[[Run, float, Progress], bytes]] = {
-    "csv": metrics_csv,
-    "gif": lambda run, epoch, progress: race_gif(_moments(run, epoch, progress)),
-    "html": lambda run, epoch, progress: replay_page(_moments(run, epoch, progress)),
-}
+def film(kind: str, run: Run, epoch: float, progress: Progress, view: View | None = None) -> bytes:
+    """The race from step 0 to an epoch, as "gif" or "html"."""
+    return {"gif": race_gif, "html": replay_page}[kind](_moments(run, epoch, progress), view or View())

@@ -17,7 +17,6 @@ from mlpviz.views.race import MapBoard, judged_rows
 TILE, GAP, CAPTION, HEADER = 240, 12, 24, 34
 FRAME_MS, LAST_FRAME_MS = 50, 2000
 INK, RIGHT, WRONG = "#1f2430", "#dcefe6", "#f3b08a"
-VIEW = View()
 
 
 @lru_cache(maxsize=512)
@@ -41,15 +40,15 @@ def _points_layer(places: bytes, kinds: bytes, filled: int) -> Image.Image:
     return layer.reduce(2)
 
 
-def _map_tiles(run: Run, board: MapBoard) -> list[Image.Image]:
-    train, test = board.points(run, VIEW).values()
+def _map_tiles(run: Run, board: MapBoard, view: View) -> list[Image.Image]:
+    train, test = board.points(run, view).values()
     y = np.concatenate([train["y"], test["y"]])
     kinds = (y if run.dataset.classes else y > 0).astype(np.uint8)
     points = _points_layer(
         np.vstack([train["places"], test["places"]]).astype(float).tobytes(), kinds.tobytes(), len(train["y"])
     )
     tiles = []
-    for pixels in np.split(board.maps(run, VIEW), len(run.experiment.lanes)):
+    for pixels in np.split(board.maps(run, view), len(run.experiment.lanes)):
         tiles.append(Image.fromarray(pixels).resize((TILE, TILE), Image.Resampling.BILINEAR))
         tiles[-1].paste(points, mask=points)
     return tiles
@@ -71,9 +70,9 @@ def _sheet_tiles(run: Run, board: DigitBoard) -> list[Image.Image]:
     return tiles
 
 
-def _compose(run: Run) -> Image.Image:
+def _compose(run: Run, view: View) -> Image.Image:
     experiment, board = run.experiment, board_for(run)
-    tiles = _map_tiles(run, board) if isinstance(board, MapBoard) else _sheet_tiles(run, board)
+    tiles = _map_tiles(run, board, view) if isinstance(board, MapBoard) else _sheet_tiles(run, board)
     columns = board.columns(run) if board.columns(run) <= 4 else ceil(len(tiles) / ceil(len(tiles) / 4))
     width, height = TILE + GAP, tiles[0].height + CAPTION + GAP
     picture = Image.new("RGB", (GAP + columns * width, HEADER + ceil(len(tiles) / columns) * height), "white")
@@ -106,11 +105,11 @@ def _palette(run: Run) -> Image.Image:
     return palette
 
 
-def race_gif(moments: Iterable[Run]) -> bytes:
+def race_gif(moments: Iterable[Run], view: View) -> bytes:
     frames, palette = [], None
     for run in moments:
         palette = palette or _palette(run)
-        frames.append(_compose(run).quantize(palette=palette, dither=Image.Dither.NONE))
+        frames.append(_compose(run, view).quantize(palette=palette, dither=Image.Dither.NONE))
     file = io.BytesIO()
     durations = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)

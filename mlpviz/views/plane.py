@@ -14,6 +14,7 @@ from mlpviz.views.palette import PAPER, class_colours, rgb
 
 TINT = 0.58  # how much of a class's colour a certain prediction gets, so that points stand out on it
 SAMPLE = 5000
+GRID_VALUES = 4e6  # a grid holds every input of a wide table for each pixel
 
 
 def map_axes(dataset: Dataset) -> tuple[Axis, ...]:
@@ -66,7 +67,7 @@ class Plane:
 def map_size(run: Run, wanted: int, products: float) -> int:
     """The wanted size, or less where that would take more multiplications than given."""
     weights = sum(stack.network.parameters.size for stack in run.stacks)
-    return max(16, min(wanted, int(sqrt(products / weights))))
+    return max(16, min(wanted, int(sqrt(min(products / weights, GRID_VALUES / run.feed.inputs)))))
 
 
 def colour_maps(outputs: Floats, regression: bool, dark: bool) -> NDArray[np.uint8]:

@@ -55,7 +55,6 @@ def scene(run: Run, board: Board) -> Payload:
         ],
         "stop": experiment.epochs or MAX_EPOCHS,
         "speeds": list(SPEEDS),
-        "speed": default_speed(run),
     }
 
 
@@ -119,7 +118,7 @@ class Batch:
             target = self._next_epoch()
             sharing = self.board.shared_as(self.view)
             key = (run.identity, sharing, target)
-            made = _shared.get(key) if sharing and target <= run.recorder.history.epochs[-1] + 1 else None
+            made = _shared.get(key) if sharing else None
             if made is None:
                 if not run.seek(self.epoch, deadline):
                     return False

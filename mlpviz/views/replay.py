@@ -4,17 +4,16 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterable
-from importlib.resources import files
-from pathlib import Path
+from dataclasses import replace
 
 from mlpviz.lab.run import Run
 from mlpviz.views import wire
-from mlpviz.views.board import View
+from mlpviz.views.assets import PLOTLY, STATIC
+from mlpviz.views.board import Payload, View
 from mlpviz.views.digit_race import board_for
 from mlpviz.views.playback import frame, scene
+from mlpviz.views.race import MapBoard
 
-STATIC = Path(__file__).parents[1] / "ui" / "static"
-PLOTLY = Path(str(files("plotly"))) / "package_data"
 DETAILS_EVERY = 5  # frames
 
 
@@ -31,15 +30,20 @@ def _import_map() -> str:
     return json.dumps({"imports": modules})
 
 
-def replay_page(moments: Iterable[Run]) -> bytes:
-    view, frames, details = View(), [], []
+def replay_page(moments: Iterable[Run], view: View) -> bytes:
+    view = replace(view, options={**view.options, "axis": "epochs"})
+    frames, details = [], []
+    points: list[Payload] = []
     for index, run in enumerate(moments):
         board = board_for(run)
         frames.append(wire.part(frame(run, board, view)))
         if index % DETAILS_EVERY == 0:
             details.append(board.details(run, view) | {"epoch": run.epoch})
+        version = run.feed.version(run.epoch)  # points may be painted, erased or arrive late
+        if isinstance(board, MapBoard) and (not points or points[-1]["pointsVersion"] != version):
+            points.append({"epoch": run.epoch, "points": board.points(run, view), "pointsVersion": version})
     details.append(board.details(run, view) | {"epoch": run.epoch})
-    header = {"scene": scene(run, board), "details": details, "ahead": board.ahead(run, view)}
+    header = {"scene": scene(run, board), "details": details, "points": points, "ahead": board.ahead(run, view)}
     parts = {
         "STYLES": (STATIC / "stage.css").read_text(encoding="utf-8"),
         "IMPORTS": _import_map(),

@@ -1,6 +1,7 @@
 """What a browser component may send. It is input like any other, so every field is bounded."""
 
-from math import inf
+from itertools import pairwise
+from math import dist, inf
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -19,6 +20,7 @@ SPEEDS = {
     "120 epochs/s": 120,
     "flat out": inf,
 }
+LONGEST_DRAWING = 100_000  # pad pixels of line, each point counting 3; the pad stops at less
 Epoch = Annotated[float, Field(ge=0, le=MAX_EPOCHS)]
 Name = Annotated[str, Field(max_length=80)]
 Count = Annotated[int, Field(ge=0, le=10**12)]
@@ -82,6 +84,13 @@ class Drawing(Message):
         Field(max_length=100),
     ] = []
     chosen: Annotated[int, Field(ge=-1, le=1000)] = -1  # the digit to explain; -1 is the last
+
+    @field_validator("strokes")
+    @classmethod
+    def _readable_in_time(cls, strokes: list[list[list[float]]]) -> list[list[list[float]]]:
+        if sum(3 + dist(a, b) for stroke in strokes for a, b in pairwise(stroke)) > LONGEST_DRAWING:
+            raise ValueError("the drawing is too long")
+        return strokes
 
 
 Kind = TypeVar("Kind", bound=Message)

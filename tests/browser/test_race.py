@@ -52,7 +52,8 @@ def test_it_opens_playing_and_paints_what_python_computes(visit):
         const canvas = document.querySelector('.mv-pane canvas'), box = canvas.getBoundingClientRect();
         const line = document.querySelectorAll('.mv-curves .xy .js-line')[3];
         const point = line.getPointAtLength(line.getTotalLength()).matrixTransform(line.getScreenCTM());
-        return canvas.getContext('2d').getImageData(point.x - box.left - 3, point.y - box.top - 3, 6, 6).data.some(Boolean);
+        const around = canvas.getContext('2d').getImageData(point.x - box.left - 3, point.y - box.top - 3, 6, 6);
+        return around.data.some(Boolean);
     }""")
 
     def class_shares(lane):

@@ -49,6 +49,8 @@ def test_the_table_names_the_lanes_and_a_diverged_one_says_so(mlpviz_command):
         ("train spiral --colour red", "No such option"),
         ("train .", "Cannot open"),
         ("train --resume missing.mlpviz", "missing.mlpviz"),
+        ("train spiral --save x --csv x", "would replace"),
+        ("train --resume x --gif x", "would replace"),
         ("fly", "No such command"),
     ],
 )

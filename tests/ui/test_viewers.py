@@ -53,3 +53,25 @@ def test_a_run_from_a_file_never_reaches_another_viewer(pytestconfig):
     for run, is_doctored in ((race_of(holder), True), (honest, False)):
         run.seek(2.5)
         assert np.all(run.weights(0)[0][0] == 7) == is_doctored
+
+
+def test_a_setting_that_is_idle_does_not_pass_between_viewers(pytestconfig):
+    one, other = session(pytestconfig, data="xor", seed="73", classes="7"), session(pytestconfig, data="xor", seed="73")
+    other.button(key="toy_spiral").click().run()
+    assert (race_of(one).experiment.classes, race_of(other).experiment.classes) == (7, 3)
+
+
+def test_painted_points_and_the_rate_survive_the_controls(pytestconfig):
+    app = session(pytestconfig, data="blank", edits="200:1:1:0,200:-1:0:1", lr_changes="150:0.1")
+    app.button(key="toy_blank").click().run()
+    app.text_input[0].set_value("5").run()
+    assert len(race_of(app).feed.train(0)) == 2
+    assert race_of(app).experiment.lr == (0.01,) == (app.select_slider[0].value,)
+
+
+def test_going_back_to_the_address_of_a_large_painting_keeps_it(pytestconfig):
+    edits = ",".join(f"0:{n / 1000}:-0.25:1" for n in range(900))
+    app = session(pytestconfig, edits=edits)
+    assert "too-many" in str(app.query_params["edits"])
+    app.session_state["viewer"].link = {"data": "digits"}  # as after a visit to the other race
+    assert len(race_of(app.run()).experiment.edits) == 900 and not app.error

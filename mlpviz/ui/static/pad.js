@@ -4,7 +4,7 @@ import { inOrder } from "./wire.js";
 
 const WIDTH = 640; // of the pad, in the units that strokes are sent in
 const PEN = 12;
-const MOST = { strokes: 100, points: 2000 };
+const MOST = { strokes: 100, points: 2000, length: 40000 };
 const PAUSE_MS = 60; // between readings in the middle of a stroke
 const RETRY_MS = 2000;
 
@@ -92,6 +92,9 @@ export default function mount(root, send) {
     else unsent = true;
   }
 
+  const lengthOf = (stroke) =>
+    stroke.slice(1).reduce((sum, [x, y], at) => sum + Math.hypot(x - stroke[at][0], y - stroke[at][1]), 0);
+  const isFull = () => strokes.reduce((sum, stroke) => sum + lengthOf(stroke), 0) > MOST.length;
   const place = (event) => {
     const box = canvas.getBoundingClientRect();
     const within = (value) => Math.max(-50, Math.min(WIDTH + 50, Math.round((value * WIDTH) / box.width)));
@@ -99,14 +102,15 @@ export default function mount(root, send) {
   };
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button || pointer !== undefined) return; // a palm on the screen is not a second pen
-    if (strokes.length >= MOST.strokes) return setText(remark, "The pad is full. Undo or clear to write more.");
+    if (strokes.length >= MOST.strokes || isFull())
+      return setText(remark, "The pad is full. Undo or clear to write more.");
     canvas.setPointerCapture((pointer = event.pointerId));
     strokes.push([place(event)]);
     return paint();
   });
   canvas.addEventListener("pointermove", (event) => {
     const stroke = strokes.at(-1);
-    if (event.pointerId !== pointer || !stroke) return;
+    if (event.pointerId !== pointer || !stroke || isFull()) return;
     const events = event.getCoalescedEvents?.() ?? [];
     const extend = () => {
       for (const [x, y] of (events.length ? events : [event]).map(place)) {

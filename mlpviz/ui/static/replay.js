@@ -5,7 +5,9 @@ import { decode } from "./wire.js";
 const SPEEDS = { slow: 100, normal: 40, fast: 16 }; // milliseconds a frame
 
 export default async function replay(root, recording) {
-  const [{ scene, details, ahead }, ...frames] = await decode(Uint8Array.from(atob(recording), (c) => c.charCodeAt(0)));
+  const [{ scene, details, points, ahead }, ...frames] = await decode(
+    Uint8Array.from(atob(recording), (c) => c.charCodeAt(0)),
+  );
   const stop = frames.at(-1).epoch;
   const lastUpTo = (list, epoch) => list.findLastIndex((entry) => entry.epoch <= epoch);
   ahead.curves.layout.xaxis.range = [0, stop];
@@ -19,7 +21,8 @@ export default async function replay(root, recording) {
     const chosen = frames.slice(first, first + (request.seek ? 1 : Math.min(request.count, 5)));
     const header = { serial: ++serial, answers: request.id, dark: false, horizon: stop, ms: SPEEDS[request.speed] };
     const latest = details[lastUpTo(details, chosen.at(-1).epoch)];
-    return stage.player.receive([{ ...header, details: latest, ahead, ...extra }, ...chosen]);
+    const drawn = { ...ahead, ...points[lastUpTo(points, chosen[0].epoch)] };
+    return stage.player.receive([{ ...header, details: latest, ahead: drawn, ...extra }, ...chosen]);
   }
 
   const stage = mount(root, { state: (name, request) => setTimeout(() => answer(request)) });
