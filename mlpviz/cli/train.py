@@ -103,10 +103,10 @@ def _print_results(run: Run) -> None:
         ["lane", *(title for title, _ in columns.values())],
         (
             [
-                experiment.label(lane),
+                f"{number} {experiment.label(lane)}",
                 *("-" if record[key] is None else format(record[key], f) for key, (_, f) in columns.items()),
             ]
-            for lane, record in zip(experiment.lanes, results(run), strict=True)
+            for number, (lane, record) in enumerate(zip(experiment.lanes, results(run), strict=True), 1)
         ),
     )
     click.echo(f"\n{run.epoch:g} epochs in {run.seconds:.2f} s. {verdict(run, standings(run))}")

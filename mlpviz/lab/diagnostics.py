@@ -86,7 +86,7 @@ def verdict(run: Run, lanes: Sequence[Standing]) -> str:
         return "There are no points yet. Choose a colour and paint on any map."
     if not run.epoch:
         return "Step 0: nothing has been learned yet. This is what the starting weights say."
-    names = [experiment.label(lane) for lane in experiment.lanes]
+    names = [f"Lane {number} ({experiment.label(lane)})" for number, lane in enumerate(experiment.lanes, 1)]
     alive = [number for number, lane in enumerate(lanes) if lane.status != "diverged"]
     if not alive:
         return "Every lane has diverged: the steps were too large. Lower the learning rate or the init scale."
@@ -104,11 +104,11 @@ def verdict(run: Run, lanes: Sequence[Standing]) -> str:
         verb = "leads with" if others else "is at"
         lead = f"{names[first]} {verb} {amount(lanes[first].accuracy)}; the target is {goal}."
     elif others and finish(others[0]) == finish(first):
-        lead = f"A tie: {names[first]} and {names[others[0]]} both reached {goal} at epoch {finish(first):g}."
+        lead = f"A tie: lanes {first + 1} and {others[0] + 1} both reached {goal} at epoch {finish(first):g}."
     else:
-        lead = f"{names[first]} {'wins: it reached' if len(lanes) > 1 else 'reached'} {goal} at epoch {finish(first):g}"
+        lead = f"{names[first]} {'wins:' if len(lanes) > 1 else 'reached'} {goal} at epoch {finish(first):g}"
         second = others and finish(others[0]) < inf
-        lead += f", against {finish(others[0]):g} for {names[others[0]]}." if second else "."
+        lead += f", against {finish(others[0]):g} for lane {others[0] + 1}." if second else "."
     troubled = {lane.status: number for number, lane in reversed(list(enumerate(lanes)))}
     causes = [
         f"{names[troubled[status]]} {_cause(run, troubled[status], lanes[troubled[status]])}"
@@ -125,7 +125,7 @@ def _cause(run: Run, number: int, standing: Standing) -> str:
             return f"diverged at epoch {standing.diverged_at:g}: its steps overshot."
         case "saturated":
             state = "dead" if ACTIVATIONS[lane.activation].rectifier else "saturated"
-            return f"has {standing.stuck_share:.0%} of a layer {state}, so little gradient gets through."
+            return f"has {standing.stuck_share:.0%} of a layer {state}, so little gradient passes."
         case "overfitting":
             return "is overfitting: its test loss rises while its training loss falls."
     if not lane.hidden or lane.activation == "linear":
@@ -134,5 +134,5 @@ def _cause(run: Run, number: int, standing: Standing) -> str:
     spread = float(network.weights[-2].std())
     # Well under the spread that keeps a signal's size from layer to layer.
     if spread < 0.5 * ACTIVATIONS[lane.activation].recommended[1] / np.sqrt(network.sizes[-3]):
-        return f"has stalled: its weights are so small (about {spread:.2g}) that it is still almost linear."
+        return f"has stalled: with weights near {spread:.1g} it is almost linear."
     return "has stalled: its loss has stopped falling."

@@ -29,7 +29,8 @@ def score(network: Network, rows: Rows, regression: bool) -> Score:
                 right += (signals.z.argmax(axis=-1) == rows.y[part]).sum(axis=-1)
         loss /= len(rows)
         accuracy = 1 - 2 * loss / rows.y.var() if regression else right / len(rows)
-    return Score(np.where(np.isfinite(loss), loss, np.nan), np.where(np.isfinite(loss + accuracy), accuracy, np.nan))
+    alive = np.isfinite(loss)
+    return Score(np.where(alive, loss, np.nan), np.where(alive & np.isfinite(accuracy), accuracy, np.nan))
 
 
 def stuck_shares(network: Network, rows: Rows) -> Floats:

@@ -24,7 +24,7 @@ Below = Callable[[Run, View, bool], object]  # (the run at the moment on screen,
 
 @dataclass
 class Exchange:
-    """The last request that the page's stage made, and the reply. Every full run of the page has to send a reply again."""
+    """The last request that the page's stage made, and the reply. Every full run has to send a reply again."""
 
     asked: object = None
     reply: bytes = b""

@@ -44,7 +44,7 @@ def test_it_opens_playing_and_paints_what_python_computes(visit):
     run = mlpviz.train("spiral", **RACE, epochs=1)
     run.seek(epoch)
     assert accuracies(page) == expected_accuracies(run)
-    expect(page.locator(".mv-verdict")).to_contain_text("tanh, 1× range wins")
+    expect(page.locator(".mv-verdict")).to_contain_text("(tanh, 1× range) wins")
     page.locator(".mv-curves").hover()
     expect(page.locator(".mv-curves .scatterlayer .trace")).to_have_count(24)
     # Where Plotly would report a value, the canvas has painted that lane's line.

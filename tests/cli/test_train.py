@@ -32,7 +32,7 @@ def test_the_table_names_the_lanes_and_a_diverged_one_says_so(mlpviz_command):
     result = mlpviz_command("train hills --activation relu --lr 0.01,100 --epochs 5")
     assert result.code == 0
     assert "R²" in result.out
-    assert "diverged" in next(row for row in result.out.splitlines() if row.startswith("rate 100"))
+    assert "diverged" in next(row for row in result.out.splitlines() if row.startswith("2 rate 100"))
 
 
 @pytest.mark.parametrize(

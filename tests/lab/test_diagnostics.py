@@ -29,7 +29,7 @@ def test_the_verdict_names_the_first_lane_to_reach_the_target_and_forgets_it_on_
     flat, deep = standings(run)
     accuracy = run.history["test_accuracy"][:, 1]
     assert flat.reached is None and accuracy[int(deep.reached)] >= 0.95 > accuracy[: int(deep.reached)].max()
-    assert verdict(run, [flat, deep]).startswith(f"hidden 16-16 wins: it reached 95% at epoch {deep.reached:g}.")
+    assert verdict(run, [flat, deep]).startswith(f"Lane 2 (hidden 16-16) wins: 95% at epoch {deep.reached:g}.")
     assert "straight boundaries" in verdict(run, [flat, deep])
     run.seek(deep.reached - 1)
     assert "wins" not in verdict(run, standings(run))

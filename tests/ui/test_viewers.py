@@ -1,6 +1,12 @@
 """Sessions of the real app, without a browser."""
 
+import json
+import os
+import subprocess
+import sys
+
 import numpy as np
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from mlpviz.lab.presets import opening_race
@@ -75,3 +81,30 @@ def test_going_back_to_the_address_of_a_large_painting_keeps_it(pytestconfig):
     assert "too-many" in str(app.query_params["edits"])
     app.session_state["viewer"].link = {"data": "digits"}  # as after a visit to the other race
     assert len(race_of(app.run()).experiment.edits) == 900 and not app.error
+
+
+UNDER_A_CAP = """
+import json, resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (1_000_000_000,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+from streamlit.testing.v1 import AppTest
+for link in json.loads(sys.argv[1]):
+    app = AppTest.from_file(sys.argv[2], default_timeout=60)
+    app.query_params.update(link)
+    print(len(app.run().exception), len(app.error) > 0)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+def test_links_past_the_budget_are_refused_under_a_cap_on_memory_and_time(pytestconfig):
+    hundred = ",".join(map(str, range(1, 101)))
+    links = [
+        {"hidden": "10x4096"},
+        {"points": "1000000000"},
+        {"seed": hundred, "lr": hundred, "batch_size": hundred},
+        {"hidden": "4096", "points": "5000", "batch_size": "full"},
+        {"edits": "0:0:0:0," * 3000},
+    ]
+    command = [sys.executable, "-c", UNDER_A_CAP, json.dumps(links), str(pytestconfig.rootpath / "app.py")]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    assert done.stdout.splitlines() == ["0 True"] * len(links), done.stderr

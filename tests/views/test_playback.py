@@ -163,3 +163,10 @@ def test_turns_go_one_at_a_time_with_urgent_work_first():
 
 def test_a_spreadsheet_runs_no_formula_and_keeps_negative_numbers():
     assert csv_bytes([{"=a": " =1+1", "b": -2.5, "c": float("nan")}]) == b"'=a,b,c\r\n' =1+1,-2.5,\r\n"
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_regression_loss_is_scored_without_a_warning():
+    run = Run(Experiment(data="hills", hidden=((),)))
+    run.stacks[0].network.parameters[:] = 1e30
+    assert np.isnan(run.score(run.test_sample())).all()

@@ -55,7 +55,10 @@ export function curves(stage) {
     const traces = hovering ? figure.data : ["y", "y2"].map((yaxis) => ({ yaxis, x: [0], y: [1], hoverinfo: "skip" }));
     chart.show({ layout: figure.layout, data: traces.map((trace) => ({ ...trace, opacity: 0 })) });
   }
-  holder.addEventListener("pointerenter", () => (hovering = true) && figure && plot());
+  holder.addEventListener("pointerenter", () => {
+    hovering = true;
+    if (figure) plot();
+  });
   holder.addEventListener("pointerleave", () => (hovering = false));
 
   return {

@@ -29,7 +29,7 @@ function bestGrid(scene, width, height, aspect) {
 export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   const grid = el("div", { class: "mv-lanes" });
   const tools = el("div", { class: "mv-tools" });
-  const verdict = el("p", { class: "mv-verdict" });
+  const verdict = el("p", { class: "mv-verdict", tabindex: 0 });
   const chart = curves(stage);
   const weightsTitle = el("h3");
   const weights = el("canvas", { class: "mv-weights", role: "img" });
