@@ -14,7 +14,7 @@ from mlpviz.lab.scores import chance_loss
 STATUS_HELP = {
     "learning": "The training loss is still falling.",
     "converged": "It holds the target accuracy, or its loss has levelled off far below that of guessing.",
-    "stalled": "The training loss has all but stopped falling, and is still high.",
+    "stalled": "The training loss is still high and hardly falling. It may yet pick up.",
     "saturated": "In one layer most units sit on the flat part of their curve, or are dead, so little gradient passes.",
     "overfitting": "The test loss has risen from its best while the training loss went on falling.",
     "diverged": "The loss blew up, so this lane has stopped.",
@@ -45,7 +45,7 @@ def standings(run: Run) -> list[Standing]:
     if len(history) > PATIENCE:
         flat = recent > (1 - FLAT_PROGRESS) * loss[-2 * window : -window].mean(axis=0)
     holding = accuracy[-min(window, PATIENCE) :].mean(axis=0) >= target - 0.01
-    reached = history.reached(target)
+    reached = _reached(run)
     tests = {  # the first that holds names the lane
         "diverged": run.diverged_at <= run.epoch,
         "overfitting": _overfitting(history, window, guessing) & ~holding & (stuck <= SATURATED_SHARE),
@@ -63,6 +63,17 @@ def standings(run: Run) -> list[Standing]:
         )
         for lane in range(len(recent))
     ]
+
+
+def _reached(run: Run) -> list[float | None]:
+    """Painting sets a new task, so only what came after the latest edit counts; and one class is no task at all."""
+    history, edits = run.history, [edit[0] for edit in run.experiment.edits if edit[0] <= run.epoch]
+    if not edits:
+        return history.reached(run.experiment.target)
+    since = history.epochs >= edits[-1]
+    if not since.any() or len(np.unique(run.train_sample().y)) < 2:
+        return [None] * len(run.experiment.lanes)
+    return History(history.epochs[since], history.values[since]).reached(run.experiment.target)
 
 
 def _overfitting(history: History, window: int, guessing: np.ndarray) -> np.ndarray:
@@ -101,8 +112,7 @@ def verdict(run: Run, lanes: Sequence[Standing]) -> str:
     first, *others = sorted(alive, key=lambda number: (finish(number), -np.nan_to_num(lanes[number].accuracy)))
     goal = amount(experiment.target)
     if finish(first) == inf:
-        verb = "leads with" if others else "is at"
-        lead = f"{names[first]} {verb} {amount(lanes[first].accuracy)}; the target is {goal}."
+        lead = f"{names[first]} {'leads, but no lane has' if others else 'has not'} reached {goal} yet."
     elif others and finish(others[0]) == finish(first):
         lead = f"A tie: lanes {first + 1} and {others[0] + 1} both reached {goal} at epoch {finish(first):g}."
     else:
@@ -132,7 +142,9 @@ def _cause(run: Run, number: int, standing: Standing) -> str:
         return "has stalled: it can only draw straight boundaries."
     network = run.network(number)
     spread = float(network.weights[-2].std())
+    if not spread:
+        return "has stalled: its weights are all zero, so no gradient reaches them."
     # Well under the spread that keeps a signal's size from layer to layer.
     if spread < 0.5 * ACTIVATIONS[lane.activation].recommended[1] / np.sqrt(network.sizes[-3]):
         return f"has stalled: with weights near {spread:.1g} it is almost linear."
-    return "has stalled: its loss has stopped falling."
+    return "is barely moving for now: it is on a plateau, or its steps are too small."

@@ -88,7 +88,9 @@ class Experiment:
         if self.data != TABLE:
             object.__setattr__(self, "table", None)
         elif self.table is None:
-            raise InputError("This experiment uses a table, which a link cannot carry. Open its saved run instead.")
+            raise InputError(
+                "This experiment uses a table, which a link cannot carry. Upload it, or a saved run of it."
+            )
         if self.regression:
             object.__setattr__(self, "loss", ("squared-error",))
         if (count := prod(len(getattr(self, name)) for name in COMPARABLE)) > MAX_LANES:

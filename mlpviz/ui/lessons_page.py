@@ -104,7 +104,12 @@ def _pickers(lessons: dict[str, Lesson], name: str, number: int) -> None:
 def _prediction(part: Part, progress: Progress) -> None:
     def predict(choice: str) -> None:
         progress.prediction = choice
+        state.outdate()
         _jump(part, progress, 0, playing=True)
+
+    def skip() -> None:
+        progress.skipped = True
+        state.outdate()
 
     if progress.findings and progress.findings.failed:
         failed = plain("; ".join(progress.findings.failed))
@@ -117,8 +122,7 @@ def _prediction(part: Part, progress: Progress) -> None:
     elif progress.prediction:
         wait = f"The explanation comes at epoch {part.experiment.epochs:,}."
         st.markdown(f"Your prediction: **{progress.prediction}**. :gray[{wait}]", width="content")
-        if st.button("Skip to the end", icon=":material/skip_next:"):
-            progress.skipped = True
+        st.button("Skip to the end", icon=":material/skip_next:", on_click=skip)
     else:
         st.markdown("**Predict, and the race starts:**", width="content")
         for number, choice in enumerate(part.choices):

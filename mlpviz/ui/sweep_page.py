@@ -60,7 +60,9 @@ def _shared_settings(sweep: Sweep) -> str:
     parts = [
         COMPARABLE[name].describe(getattr(experiment, name)[0]) for name in fixed if name != "lr" or not sweep.rates
     ]
-    return f"From your race: {' · '.join([data, *parts])}"
+    glorot = experiment.init == ("glorot",) and "sigmoid" in experiment.activation
+    ranges = ". Here 1× is the Glorot range for every activation, so sigmoid's recommended range is at 4×." * glorot
+    return f"From your race: {' · '.join([data, *parts])}{ranges}"
 
 
 def _results(sliced: SlicedSweep, running: bool) -> None:

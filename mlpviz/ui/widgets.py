@@ -39,7 +39,8 @@ def setting(experiment: Experiment, name: str, stops: Sequence[float] = ()) -> N
     value = getattr(experiment, name)[0] if name in COMPARABLE else getattr(experiment, name)
     shared: dict[str, Any] = {"help": about.help} | bound(name, value, lambda new: set_values(**{name: new}))
     if stops:
-        st.select_slider(about.label, with_value(stops, value), value, format_func=kind.write, **shared)
+        show = (lambda share: f"{100 * share:.4g}%") if name in ("target", "test_share") else kind.write
+        st.select_slider(about.label, with_value(stops, value), value, format_func=show, **shared)
     elif isinstance(kind, Choice):
         names = list(kind.labels)
         st.selectbox(about.label, names, names.index(value), format_func=kind.labels.__getitem__, **shared)

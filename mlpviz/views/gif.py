@@ -12,7 +12,7 @@ from mlpviz.lab.run import Run
 from mlpviz.views.board import View
 from mlpviz.views.digit_race import NO_ANSWER, SHEET, DigitBoard, board_for
 from mlpviz.views.palette import class_colours, lane_colour, rgb
-from mlpviz.views.race import MapBoard, judged_rows
+from mlpviz.views.race import MapBoard, accuracy_now
 
 TILE, GAP, CAPTION, HEADER = 240, 12, 24, 34
 FRAME_MS, LAST_FRAME_MS = 50, 2000
@@ -77,7 +77,7 @@ def _compose(run: Run, view: View) -> Image.Image:
     width, height = TILE + GAP, tiles[0].height + CAPTION + GAP
     picture = Image.new("RGB", (GAP + columns * width, HEADER + ceil(len(tiles) / columns) * height), "white")
     picture.paste(INK, (GAP, 8), _text(f"epoch {run.epoch:,.{0 if run.epoch > 20 else 1}f}", 18))
-    for number, accuracy in enumerate(run.score(judged_rows(run)).accuracy):
+    for number, accuracy in enumerate(accuracy_now(run)):
         x, y = GAP + number % columns * width, HEADER + number // columns * height
         shown = "-" if np.isnan(accuracy) else f"R2 {accuracy:.2f}" if experiment.regression else f"{accuracy:.0%}"
         score, label = _text(shown, 15), _text(experiment.label(experiment.lanes[number]), 15)

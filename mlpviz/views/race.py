@@ -1,6 +1,6 @@
 """The boards of a race: a map for each lane on 2D data and tables, a sheet of test pictures on digits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,6 +24,13 @@ SHOWN_POINTS = 2400  # training points on a map; test points get a third as many
 def judged_rows(run: Run) -> Rows:
     """The rows that accuracy is shown for: the test rows, unless there are none."""
     return run.test_sample() or run.train_sample()
+
+
+def accuracy_now(run: Run) -> Floats:
+    history = run.history
+    if history.epochs[-1] == run.epoch:
+        return np.asarray(History(history.epochs[-1:], history.values[-1:]).accuracy[0])
+    return run.score(judged_rows(run)).accuracy
 
 
 def _judged_on(run: Run) -> str:
@@ -64,18 +71,12 @@ class RaceBoard(Board):
         }
 
     def frame(self, run: Run, view: View) -> Payload:
-        history = run.history
-        measured = history.epochs[-1] == run.epoch
-        accuracy = (
-            History(history.epochs[-1:], history.values[-1:]).accuracy[0]
-            if measured
-            else run.score(judged_rows(run)).accuracy
-        )
+        measured = run.history.epochs[-1] == run.epoch
         skipped = view.crowded and not view.sharp and not measured  # the browser keeps the ones that it has
-        return {"accuracy": accuracy, "weights": None if skipped else weight_histograms(run)}
+        return {"accuracy": accuracy_now(run), "weights": None if skipped else weight_histograms(run)}
 
     def details(self, run: Run, view: View) -> Payload:
-        lanes = standings(run)
+        lanes = [replace(lane, accuracy=now) for lane, now in zip(standings(run), accuracy_now(run), strict=True)]
         return {
             "status": [lane.status for lane in lanes],
             "reached": [lane.reached for lane in lanes],

@@ -40,3 +40,10 @@ def test_before_any_learning_the_verdict_says_so(data, epoch, words):
     run = Run(Experiment(data))
     run.seek(epoch)
     assert words in verdict(run, standings(run))
+
+
+def test_a_target_met_before_the_latest_painting_does_not_count():
+    run = train("blank", classes=2, edits="0:1:1:0,20:-1:-1:1", epochs=19)
+    assert standings(run)[0].reached is None
+    run.seek(60)
+    assert standings(run)[0].reached >= 20

@@ -96,18 +96,23 @@ export function transport(player) {
     "=": () => bySpeed(1),
     "-": () => bySpeed(-1),
   };
+  // After a click the space bar should still pause, not press the same button again.
+  let clicked;
+  const onPress = (event) => (clicked = event.target.closest?.("button:not([role=dialog] *)"));
+  window.addEventListener("pointerdown", onPress, true);
   const onKey = (event) => {
     const key = event.key?.toLowerCase();
-    const within = (selector) => event.target !== timeline && event.target.closest?.(selector);
+    if (key === "tab") clicked = undefined;
+    const ours = event.target === timeline || (key === " " && event.target === clicked);
+    const within = (selector) => !ours && event.target.closest?.(selector);
     if (!keys[key] || !player.scene || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     if (within(TYPING) || (key === " " ? within(USES_SPACE) : key.length > 1 && within(USES_ARROWS))) return;
     event.preventDefault();
     event.stopPropagation(); // Streamlit has its own use for R
+    if (key === " ") clicked?.blur();
     keys[key](event);
   };
   window.addEventListener("keydown", onKey, true);
-  // After a click the space bar should still pause, not press the same button again.
-  element.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
   let shownUpdates = 0;
   const showClock = () => {
@@ -141,6 +146,9 @@ export function transport(player) {
       if (!dragging) timeline.max = player.horizon ?? 1;
       showClock();
     },
-    close: () => window.removeEventListener("keydown", onKey, true),
+    close() {
+      window.removeEventListener("keydown", onKey, true);
+      window.removeEventListener("pointerdown", onPress, true);
+    },
   };
 }

@@ -17,8 +17,9 @@ function drawLines(canvas, { data, layout }, repaint) {
     context.clip();
     context.beginPath();
     y.forEach((value, index) => {
-      const share = ((type === "log" ? Math.log10(value) : value) - range[0]) / (range[1] - range[0]);
-      // A diverged lane's NaN adds no point, so its line ends there.
+      const blewUp = yaxis === "y" && Number.isNaN(value) && Number.isFinite(y[index - 1]);
+      const share = blewUp ? 2 : ((type === "log" ? Math.log10(value) : value) - range[0]) / (range[1] - range[0]);
+      // A diverged lane's loss leaves through the top, and from then on its NaN adds no point.
       context.lineTo(
         (x[index] / layout.xaxis.range[1]) * width,
         bottom + Math.max(-9, Math.min(9, share)) * (top - bottom),

@@ -4,16 +4,18 @@ import { curves } from "./curves.js";
 import { drawHistograms } from "./histograms.js";
 
 const GAP = 8;
-const CARD_CHROME = { across: 14, down: 100 }; // what a card adds around its picture
+const CARD_CHROME = { across: 14, down: 100, strip: 28 }; // what a card adds around its picture
+const ROOMY = 230; // a card this wide has room for a long name
 
 /** The grid that gives the largest pictures, keeping to the experiment's rows and columns where it has both. */
-function bestGrid(scene, width, height, aspect) {
+function bestGrid(scene, width, height, aspect, low) {
   const count = scene.lanes.length;
   const fit = (columns) => {
     const rows = Math.ceil(count / columns);
     const across = (width - GAP * (columns - 1)) / columns - CARD_CHROME.across;
-    const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down) * aspect;
-    return { columns, rows, size: Math.floor(Math.min(across, Math.max(down, width < 500 || rows < 3 ? 190 : 140))) };
+    const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down + low * CARD_CHROME.strip) * aspect;
+    const size = Math.floor(Math.min(across, Math.max(down, width < 500 ? 190 : 150)));
+    return { columns, rows, size, card: Math.floor(Math.min(across, Math.max(size, ROOMY))) };
   };
   if (scene.columns === count) {
     const grids = scene.lanes.map((_, index) => fit(count - index)).filter(({ rows }) => rows <= 4 || width < 500);
@@ -51,10 +53,14 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   function arrange() {
     if (!scene) return;
     const height = window.innerHeight - 250 - spare;
-    const { columns, rows, size, turned } = bestGrid(scene, main.clientWidth, height, aspect);
-    grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${size + CARD_CHROME.across}px);`;
+    const low = window.innerHeight < 780 && window.innerWidth > 900; // a projector: the maps need the strips' room
+    const { columns, rows, size, card, turned } = bestGrid(scene, main.clientWidth, height, aspect, low);
+    grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${card + CARD_CHROME.across}px);`;
+    grid.style.setProperty("--size", `${size}px`);
+    grid.classList.toggle("mv-short", low);
+    grid.classList.toggle("mv-regression", scene.regression);
     grid.style.gridAutoFlow = turned ? "column" : "row";
-    grid.classList.toggle("mv-small", size < 185);
+    grid.classList.toggle("mv-small", card < 205);
   }
   const watcher = new ResizeObserver(() => requestAnimationFrame(arrange));
   watcher.observe(main);
@@ -79,7 +85,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
     card.element = el(
       "div",
       { class: "mv-lane", style: `--lane: ${colour}`, onclick: select },
-      el("div", { class: "mv-head" }, card.button, card.accuracy),
+      el("div", { class: "mv-head", title: `Starting weights: ${ranges}` }, card.button, card.accuracy),
       picture(lane),
       el("div", { class: "mv-foot" }, card.status, card.note),
       el(
@@ -150,7 +156,12 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
         setText(status, details.status[lane]);
         status.title = scene.statusHelp[details.status[lane]];
         element.dataset.status = details.status[lane];
-        setText(note, reached === null ? "" : `${goal} at ${Number(reached.toFixed(2))}`);
+        setText(
+          note,
+          reached === null
+            ? ""
+            : `${goal} at ${grid.matches(".mv-small") ? "" : "epoch "}${Number(reached.toFixed(2))}`,
+        );
         note.title = reached === null ? "" : `First reached the target of ${goal} at epoch ${reached}`;
       });
       setText(verdict, details.verdict);
