@@ -1,6 +1,7 @@
 """The frame around every page."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 
@@ -21,8 +22,11 @@ PAGES = {
 
 
 @cache
-def _prepare_process() -> None:
-    threadpool_limits(1)  # idle BLAS threads spin, which alone takes most of a core
+def _limit_blas() -> None:
+    """Idle BLAS threads spin, which alone takes most of a core."""
+    # threadpoolctl remembers the thread that calls it, and this one would keep its viewer's session alive for good.
+    with ThreadPoolExecutor(1) as elsewhere:
+        elsewhere.submit(threadpool_limits, 1).result()
 
 
 def _page(name: str) -> Callable[[], None]:
@@ -35,7 +39,7 @@ def _page(name: str) -> Callable[[], None]:
 
 
 def main() -> None:
-    _prepare_process()
+    _limit_blas()
     watch_for_leaving()
     st.set_page_config(
         page_title="mlpviz", page_icon=str(STATIC / "icon.svg"), layout="wide", initial_sidebar_state=300

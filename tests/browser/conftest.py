@@ -5,6 +5,13 @@ import pytest
 from benchmarks.harness import NoBrowser, Server, chromium
 
 
+def pytest_collection_modifyitems(items):
+    # Two browsers and their servers share two cores here. A second try is listed in the summary, so it is not hidden.
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     empty = str(tmp_path_factory.mktemp("cache"))

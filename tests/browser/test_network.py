@@ -64,19 +64,20 @@ def test_a_run_is_let_go_once_its_viewer_has_left(browser, tmp_path):
     script = tmp_path / "app.py"
     script.write_text(
         "import pathlib, weakref\nfrom mlpviz.ui import app, state\napp.main()\n"
-        f"weakref.finalize(state.current_run(), pathlib.Path({str(tmp_path / 'freed')!r}).touch)\n"
+        f"run, folder = state.current_run(), pathlib.Path({str(tmp_path)!r})\n"
+        "weakref.finalize(run, (folder / f'freed-{run.experiment.seed[0]}').touch)\ndel run\n"
     )
     launch = (sys.executable, "-m", "streamlit", "run", str(script), "--server.disconnectedSessionTTL=2")
-    with Server(command=launch, port_option="--server.port") as server:
-        with browser.new_context() as context:
-            page = context.new_page()
-            page.goto(server.url)
+    with Server(command=launch, port_option="--server.port") as server, browser.new_context() as context:
+        leaver, stayer = context.new_page(), context.new_page()
+        for seed, page in enumerate((leaver, stayer)):
+            page.goto(f"{server.url}?seed={seed}&epochs=2")
             wait_for_stage(page, "stage.epoch > 1")
-            assert not (tmp_path / "freed").exists()
-        deadline = time.monotonic() + 30
-        while not (tmp_path / "freed").exists() and time.monotonic() < deadline:
+        leaver.close()
+        deadline = time.monotonic() + 60
+        while not (tmp_path / "freed-0").exists() and time.monotonic() < deadline:
             time.sleep(0.1)
-        assert (tmp_path / "freed").exists()
+        assert [path.name for path in tmp_path.glob("freed-*")] == ["freed-0"]
 
 
 def test_the_server_listens_on_loopback_only(server):

@@ -7,7 +7,7 @@ from mlpviz.lab.run import Run
 
 NOISY = {"points": 60, "noise": 0.3, "test_share": 0.5, "optimizer": "adam", "lr": 0.01}
 CASES = {
-    "learning": ("spiral", {"epochs": 3}, "the target is 95%"),
+    "learning": ("spiral", {"epochs": 3}, "has not reached 95% yet"),
     "converged": ("blobs", {"epochs": 15}, "reached 95% at epoch"),
     "stalled": ("spiral", {"activation": "sigmoid", "init_scale": 0.02, "epochs": 40}, "almost linear"),
     "saturated": ("spiral", {"init_scale": 20, "epochs": 5}, "of a layer saturated"),
