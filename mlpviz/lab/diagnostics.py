@@ -119,7 +119,9 @@ def verdict(run: Run, lanes: Sequence[Standing]) -> str:
         lead = f"{names[first]} {'wins:' if len(lanes) > 1 else 'reached'} {goal} at epoch {finish(first):g}"
         second = others and finish(others[0]) < inf
         lead += f", against {finish(others[0]):g} for lane {others[0] + 1}." if second else "."
-    troubled = {lane.status: number for number, lane in reversed(list(enumerate(lanes)))}
+    troubled = {
+        lane.status: number for number, lane in reversed(list(enumerate(lanes))) if number != first or not others
+    }
     causes = [
         f"{names[troubled[status]]} {_cause(run, troubled[status], lanes[troubled[status]])}"
         for status in ("diverged", "saturated", "stalled", "overfitting")

@@ -22,6 +22,7 @@ function themed(layout, colours, { width, height }) {
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     uirevision: "kept",
+    hoverlabel: { bgcolor: colours.paper, font: { color: colours.text, family: colours.font, size: 14 } },
     xaxis: {},
     yaxis: {},
     ...layout,

@@ -18,6 +18,7 @@ function bestGrid(scene, width, height, aspect, low) {
     return { columns, rows, size, card: Math.floor(Math.min(across, Math.max(size, ROOMY))) };
   };
   if (scene.columns === count) {
+    if (count <= 3 && fit(count).size >= 140) return fit(count);
     const grids = scene.lanes.map((_, index) => fit(count - index)).filter(({ rows }) => rows <= 4 || width < 500);
     const usable = width < 500 ? [fit(Math.min(count, 2))] : grids;
     return usable.reduce((best, grid) => (grid.size > 1.05 * best.size ? grid : best));
@@ -60,6 +61,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
     grid.classList.toggle("mv-short", low);
     grid.classList.toggle("mv-regression", scene.regression);
     grid.style.gridAutoFlow = turned ? "column" : "row";
+    grid.classList.toggle("mv-tiny", card < 160);
     grid.classList.toggle("mv-small", card < 205);
   }
   const watcher = new ResizeObserver(() => requestAnimationFrame(arrange));
