@@ -204,6 +204,21 @@ def pages(browser, server):
                 report("Inside, network", rates(page, server, 3)[0], "frames/s")
 
 
+def long_run(browser, server):
+    """Some minutes, so only when asked for by name."""
+    with opened(browser, f"{server.url}?seed=15") as page:
+        wait_for_stage(page, "stage.epoch > 30")
+        before = server.rss_mb()
+        page.get_by_label("Speed").select_option("flat out")
+        for epoch in range(20_000, 100_001, 20_000):
+            wait_for_stage(page, f"stage.epoch > {epoch}")
+            report(f"server memory added by epoch {epoch:,}", server.rss_mb() - before, "MB")
+        page.get_by_label("Speed").select_option("30 epochs/s")
+        page.wait_for_timeout(2000)
+        report("default race past epoch 100,000", rates(page, server)[0], "frames/s")
+        report("scrub in 100,000 epochs", scrub_ms(page, (70_123, 3456, 91_050, 25_555, 48_040)), "ms")
+
+
 def main(chosen=()):
     began = time.monotonic()
     with Server() as server:
@@ -213,8 +228,8 @@ def main(chosen=()):
                 wait_for_stage(page, "stage.epoch > 0")
                 report("page request to first moving boundary, first visit", time.monotonic() - page.began, "s")
                 page.wait_for_timeout(4000)
-            for section in (race, delay, sizes, digits, tables, pages, neighbours):
-                if not chosen or section.__name__ in chosen:
+            for section in (race, delay, sizes, digits, tables, pages, neighbours, long_run):
+                if section.__name__ in chosen or not (chosen or section is long_run):
                     section(browser, server)
 
 

@@ -1,4 +1,4 @@
-"""Training speed against scikit-learn and, if it is installed, PyTorch: python -m benchmarks.training [--memory]
+"""Training speed against scikit-learn and, if it is installed, PyTorch: python -m benchmarks.training
 
 Peers run in turn in this process, on one BLAS thread, with the same shapes, solver and batch size and no penalty.
 Each figure is the best of the repeats. MNIST comes from MLPVIZ_TEST_DATA, MLPVIZ_DATA or the download cache.
@@ -14,7 +14,6 @@ from math import inf
 from time import perf_counter
 
 import numpy as np
-import psutil
 from sklearn import neural_network
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
@@ -125,17 +124,6 @@ def mnist_to_target(repeats: int) -> None:
     compare(f"MNIST to {MNIST_TARGET:.1%}, each one's defaults", repeats, ours, {"scikit-learn": theirs})
 
 
-def memory() -> None:
-    process = psutil.Process()
-    before, run = process.memory_info().rss, Run(RACE)
-    print("| Epoch | Added memory, MB | Checkpoints | Measurements | Epochs a second |\n|---|---|---|---|---|")
-    for epoch in (1000, 3000, 10_000, 30_000, 100_000):
-        start, began = run.epoch, perf_counter()
-        run.seek(epoch)
-        speed, added = (epoch - start) / (perf_counter() - began), (process.memory_info().rss - before) / 1e6
-        print(f"| {epoch:,} | {added:.1f} | {len(run.checkpoints.spaced)} | {len(run.history)} | {speed:.0f} |")
-
-
 def speed(repeats: int) -> None:
     print("| Case | mlpviz, s | Peer | Peer, s | Speed-up |\n|---|---|---|---|---|")
     spiral = RACE.dataset()
@@ -155,11 +143,10 @@ def speed(repeats: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memory", action="store_true", help="run the default race for 100,000 epochs instead")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     if "MLPVIZ_TEST_DATA" in os.environ:
         os.environ.setdefault("MLPVIZ_DATA", os.environ["MLPVIZ_TEST_DATA"])
     warnings.simplefilter("ignore", ConvergenceWarning)
     with threadpool_limits(1):
-        memory() if arguments.memory else speed(arguments.repeats)
+        speed(arguments.repeats)

@@ -5,14 +5,25 @@ leaves. After a class, that could be next week.
 """
 
 import asyncio
+import ctypes
 import gc
+import platform
 from contextlib import suppress
 
 import streamlit as st
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from mlpviz.views.playback import SHARED_FRAMES
+
 _timers: dict[str, asyncio.TimerHandle] = {}
+
+
+def _give_back() -> None:
+    SHARED_FRAMES.clear()
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # it keeps freed memory from the system until it is asked
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _close(session: str) -> None:
@@ -20,7 +31,7 @@ def _close(session: str) -> None:
     if not get_instance().is_active_session(session):
         get_instance().close_session(session)
     if not _timers:  # sessions hold cycles, and a full collection for each one would stall the viewers who stay
-        asyncio.get_running_loop().call_later(1, gc.collect)
+        asyncio.get_running_loop().call_later(1, _give_back)
 
 
 def _left(session: str) -> None:

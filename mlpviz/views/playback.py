@@ -34,6 +34,11 @@ class SharedFrames:
     def get(self, key: object) -> bytes | None:
         return self._frames.get(key)
 
+    def clear(self) -> None:
+        with self._lock:
+            self._frames.clear()
+            self._bytes = 0
+
     def put(self, key: object, frame: bytes) -> None:
         with self._lock:
             self._bytes += len(frame) - len(self._frames.pop(key, b""))
@@ -42,7 +47,7 @@ class SharedFrames:
                 self._bytes -= len(self._frames.popitem(last=False)[1])
 
 
-_shared = SharedFrames()
+SHARED_FRAMES = SharedFrames()
 
 
 def scene(run: Run, board: Board) -> Payload:
@@ -118,14 +123,14 @@ class Batch:
             target = self._next_epoch()
             sharing = self.board.shared_as(self.view)
             key = (run.identity, sharing, target)
-            made = _shared.get(key) if sharing else None
+            made = SHARED_FRAMES.get(key) if sharing else None
             if made is None:
                 if not run.seek(self.epoch, deadline):
                     return False
                 arrived = run.seek(target, perf_counter() + FRAME_TRAINING_SECONDS)
                 target, made = run.epoch, wire.part(frame(run, self.board, self.view))
                 if sharing and arrived:
-                    _shared.put(key, made)
+                    SHARED_FRAMES.put(key, made)
             self.epoch = target
             self.frames.append(made)
             if perf_counter() > deadline:
