@@ -214,8 +214,8 @@ def long_run(browser, server):
             wait_for_stage(page, f"stage.epoch > {epoch}")
             report(f"server memory added by epoch {epoch:,}", server.rss_mb() - before, "MB")
         page.get_by_label("Speed").select_option("30 epochs/s")
-        page.wait_for_timeout(2000)
-        report("default race past epoch 100,000", rates(page, server)[0], "frames/s")
+        report("default race past epoch 100,000", rates(page, server, 45)[0], "frames/s")
+        report("server memory added, with the shared frames full", server.rss_mb() - before, "MB")
         report("scrub in 100,000 epochs", scrub_ms(page, (70_123, 3456, 91_050, 25_555, 48_040)), "ms")
 
 

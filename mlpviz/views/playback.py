@@ -20,7 +20,7 @@ SINGLE_UPDATE_MS = 300
 FRAME_TRAINING_SECONDS = 0.025  # a frame is drawn after this much training, wherever that has got to
 BATCH_SECONDS = 0.25  # of work for one batch, on a server with no one else to serve
 CATCH_UP_SECONDS = 0.1
-SHARED_BYTES = 48_000_000
+SHARED_BYTES = 20_000_000  # some 40 s of the default race
 
 
 class SharedFrames:
