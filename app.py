@@ -1,5 +1,5 @@
 """streamlit run app.py"""
 
-from mlpviz.ui.app import main
+from mlpviz.hosts.streamlit.app import main
 
 main()

@@ -25,7 +25,7 @@ REPLY_TIMEOUT = 30
 
 
 def split_parts(message):
-    """The header, the number of frames, and the last frame of a message from views/wire.py."""
+    """The header, the number of frames, and the last frame of a message from stage/wire.py."""
     texts, at = [], 0
     while at < len(message):
         text, blobs = struct.unpack_from("<II", message, at)

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 import mlpviz
 from benchmarks.harness import ROOT, report
+from mlpviz.export.exports import film, metrics_csv
 from mlpviz.handwriting import EXAMPLES
-from mlpviz.views.exports import film, metrics_csv
 
 RACE = "train spiral --activation tanh,sigmoid --init-scale 0.02,1,20"
 

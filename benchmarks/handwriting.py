@@ -19,12 +19,12 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from mlpviz.handwriting import EXAMPLES, STEP_HELP, Reading, Steps, read_digits, read_strokes
-from mlpviz.handwriting.corpus import load_recordings
 from mlpviz.handwriting.examples import write
 from mlpviz.handwriting.framing import frame
 from mlpviz.handwriting.model import classify
 from mlpviz.handwriting.pen import fit_strokes
 from mlpviz.handwriting.shapes import scribble
+from tools.reader.corpus import load_recordings
 
 
 def report(name: str, outcomes: list[bool]) -> None:

@@ -9,11 +9,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from mlpviz.lab.experiment import Experiment
-from mlpviz.lab.sweep import Sweep, plan
-from mlpviz.lab.sweep.plan import DEFAULT_TEXTS
-from mlpviz.lab.sweep.sliced import SlicedSweep, estimated_seconds
-from mlpviz.lab.sweep.workers import run_sweep
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.sweep import Evidence, Sweep, plan
+from mlpviz.sweep.plan import DEFAULT_TEXTS
+from mlpviz.sweep.sliced import SlicedSweep, estimated_seconds
+from mlpviz.sweep.workers import cores
 
 EPOCHS, SEEDS = 200, 5
 
@@ -41,6 +41,12 @@ def scikit_learn_seconds(sweep: Sweep, scales: int) -> float:
         network.fit(data.train_x, data.train_y).score(data.test_x, data.test_y)
         assert network.n_iter_ == EPOCHS
     return perf_counter() - began
+
+
+def run_sweep(sweep, workers=None):
+    evidence = Evidence(sweep)
+    list(evidence.gather(workers or cores(1)))
+    return evidence
 
 
 def main() -> None:

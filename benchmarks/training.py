@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 
 from mlpviz.data.digits import load_digit_set, needs_download
 from mlpviz.estimator import MLPClassifier
-from mlpviz.lab.experiment import Experiment, recipe
-from mlpviz.lab.run import Run
+from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.training.run import Run
 
 RACE = Experiment(activation=("tanh", "sigmoid"), init_scale=(0.02, 1, 20))
 MNIST_TARGET = 0.975

@@ -4,26 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mlpviz.analysis.results import results, train
     from mlpviz.data.tables import open_table
     from mlpviz.errors import InputError
     from mlpviz.estimator import MLPClassifier
+    from mlpviz.experiment.experiment import Experiment
     from mlpviz.handwriting import read_digits
-    from mlpviz.lab.experiment import Experiment
-    from mlpviz.lab.results import results, train
-    from mlpviz.lab.run import Run
-    from mlpviz.lab.saved import load, save
+    from mlpviz.storage.saved import load, save
+    from mlpviz.training.run import Run
 
 _HOMES = {
-    "Experiment": "lab.experiment",
+    "Experiment": "experiment.experiment",
     "InputError": "errors",
     "MLPClassifier": "estimator",
-    "Run": "lab.run",
-    "load": "lab.saved",
+    "Run": "training.run",
+    "load": "storage.saved",
     "open_table": "data.tables",
     "read_digits": "handwriting",
-    "results": "lab.results",
-    "save": "lab.saved",
-    "train": "lab.results",
+    "results": "analysis.results",
+    "save": "storage.saved",
+    "train": "analysis.results",
 }
 __all__ = [
     "Experiment",

@@ -1,3 +1,3 @@
-from mlpviz.cli import main
+from mlpviz.hosts.cli import main
 
 main()

@@ -121,6 +121,15 @@ class Network:
             hidden.extended_delta *= hidden.slope
         matmul(x.swapaxes(-1, -2), delta, gradients[0])
 
+    def gradient(self, x: Floats, targets: Floats, signals: Signals) -> Floats:
+        """(lanes, parameters): the mean loss's gradient, in a new array. `signals` keeps what the passes leave."""
+        summed = np.empty_like(self.parameters)
+        with np.errstate(all="ignore"):  # a diverged lane is all NaN, and so is its gradient
+            self.forward(x, signals)
+            self.backward(x, targets, signals, split_layers(summed, self.sizes))
+            summed /= max(x.shape[-2], 1)
+        return summed
+
     def passes(self, x: Floats) -> Iterator[tuple[slice, Signals]]:
         """Run any number of rows (from `with_ones`) forward, in pieces that fit the cache."""
         piece = max(SMALLEST_PIECE, CACHE_FLOATS // (self.lanes * max(self.sizes[1:])))

@@ -9,7 +9,7 @@ import numpy as np
 from mlpviz.core.activations import RELU
 from mlpviz.core.arrays import Floats
 from mlpviz.core.losses import CROSS_ENTROPY
-from mlpviz.core.network import Network, Signals, split_layers, with_ones
+from mlpviz.core.network import Network, Signals, with_ones
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.framing import SIDE
 
@@ -56,7 +56,6 @@ def pixel_evidence(pixels: Pixels, answer: int) -> Floats:
     lead = np.full(OUTPUTS, -1 / (OUTPUTS - 1), np.float32)
     lead[answer] = 1
     # The backward pass starts from prediction - targets, so these targets make it start from `lead`.
-    targets = network.forward(x, signals) - lead
-    network.backward(x, targets, signals, split_layers(np.empty_like(network.parameters), network.sizes))
+    network.gradient(x, network.forward(x, signals) - lead, signals)
     slope = network.weights[0][0] @ signals.hidden[0].delta[0, 0]
     return np.asarray(slope.reshape(SIDE, SIDE) * pixels)

@@ -63,7 +63,7 @@ def test_a_run_is_let_go_once_its_viewer_has_left(browser, tmp_path):
     # The app, with a line that leaves a file behind when the viewer's run is freed.
     script = tmp_path / "app.py"
     script.write_text(
-        "import pathlib, weakref\nfrom mlpviz.ui import app, state\napp.main()\n"
+        "import pathlib, weakref\nfrom mlpviz.hosts.streamlit import app, state\napp.main()\n"
         f"run, folder = state.current_run(), pathlib.Path({str(tmp_path)!r})\n"
         "weakref.finalize(run, (folder / f'freed-{run.experiment.seed[0]}').touch)\ndel run\n"
     )

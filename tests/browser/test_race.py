@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import mlpviz
 from benchmarks.harness import ROOT, STAGE, stage_value, wait_for_stage
-from mlpviz.views.palette import CLASS_COLOURS, rgb
+from mlpviz.stage.palette import CLASS_COLOURS, rgb
 
 expect.set_options(timeout=30_000)
 RACE = {"activation": "tanh,sigmoid", "init_scale": "0.02,1,20"}

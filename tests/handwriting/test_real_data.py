@@ -5,9 +5,9 @@ import gzip
 import numpy as np
 
 from mlpviz.handwriting import read_digits, read_strokes
-from mlpviz.handwriting.corpus import load_recordings
 from mlpviz.handwriting.framing import frame
 from mlpviz.handwriting.model import classify
+from tools.reader.corpus import load_recordings
 
 
 def pictures_in(folder):

@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.limits import MAX_BYTES
 from mlpviz.data.tables.choice import Choice, Task, choose
 from mlpviz.data.tables.encoding import encode, to_dataset
-from mlpviz.data.tables.files import MAX_BYTES, TABLE_EXTENSIONS
+from mlpviz.data.tables.files import TABLE_EXTENSIONS
 from mlpviz.data.tables.table import Table, read_table
 from mlpviz.errors import InputError, quoted
 

@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from mlpviz.data.limits import MAX_CLASSES
 from mlpviz.data.tables.columns import Column, spelling_key
 from mlpviz.data.tables.table import Table
 from mlpviz.errors import InputError, quoted
 
 Task = Literal["classes", "regression"]
 
-MAX_CLASSES = 50
 MAX_GUESSED_CLASSES = 20  # more whole numbers than this are taken for a quantity
 MAX_GUESSED_CATEGORIES = 100
 # Likeliest first: a table with both "survived" and "class" is about survival.

@@ -13,13 +13,12 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.data.dataset import Axis, Dataset
+from mlpviz.data.limits import MAX_INPUT_VALUES, MAX_INPUTS
 from mlpviz.data.tables.choice import Choice, choose, listed, reason_to_leave_out, restates
 from mlpviz.data.tables.columns import Column
 from mlpviz.data.tables.table import Table, counted
 from mlpviz.errors import InputError, quoted
 
-MAX_INPUTS = 1_000
-MAX_INPUT_VALUES = 50_000_000  # 200 MB as float32
 FARTHEST = 1e6  # standard deviations; keeps a wild test value finite in float32
 
 Step = dict[str, Any]  # for one feature: name, decimal, and either categories or fill, mean and scale

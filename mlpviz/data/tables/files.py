@@ -14,11 +14,10 @@ import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from mlpviz.data.limits import MAX_BYTES, MAX_ROWS
 from mlpviz.errors import InputError, quoted
 
 TABLE_EXTENSIONS = ("csv", "tsv", "txt", "data", "xlsx")
-MAX_BYTES = 50 * 2**20
-MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000
 MAX_SHEET_CELLS = 10_000_000

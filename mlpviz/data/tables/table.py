@@ -10,8 +10,9 @@ import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 import pyarrow.compute as pc  # type: ignore[import-untyped, unused-ignore]
 
 from mlpviz.core.arrays import Flags, Integers
+from mlpviz.data.limits import MAX_ROWS
 from mlpviz.data.tables.columns import Column, plain
-from mlpviz.data.tables.files import MAX_ROWS, TOO_MANY_ROWS, TOP_ROWS, read_rows
+from mlpviz.data.tables.files import TOO_MANY_ROWS, TOP_ROWS, read_rows
 from mlpviz.data.tables.header import find_header
 from mlpviz.errors import InputError, quoted
 

@@ -1,0 +1,62 @@
+"""A run's results as plain records, one for each lane."""
+
+from dataclasses import asdict
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from mlpviz.analysis.diagnostics import standings
+from mlpviz.errors import InputError
+from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.training.run import Run
+
+
+def finite(value: float) -> float | None:
+    """JSON has no NaN."""
+    return float(value) if isfinite(value) else None
+
+
+def results(run: Run) -> list[dict[str, Any]]:
+    """Measured now, on all rows. Regression has R² in place of accuracy."""
+    train_rows, test_rows = run.feed.train(int(run.epoch)), run.feed.test(run.epoch)
+    train, test = run.score(train_rows), run.score(test_rows)
+    experiment, records = run.experiment, []
+    measure = "r2" if experiment.regression else "accuracy"
+    for number, (lane, standing) in enumerate(zip(experiment.lanes, standings(run), strict=True)):
+        stack, _ = run.locate(number)
+        record = asdict(lane) | {
+            "hidden": list(lane.hidden),
+            "batch_size": lane.batch_size or "full",
+            "init_ranges": experiment.limits(lane, stack.network.sizes),
+            "epochs": int(run.epoch) if run.epoch.is_integer() else run.epoch,
+            "updates": stack.trainer.updates,
+            "rows": len(train_rows) + len(test_rows),
+            "train_loss": finite(train.loss[number]),
+            "test_loss": finite(test.loss[number]),
+            "train_accuracy": None,
+            "test_accuracy": None,
+        }
+        record[f"train_{measure}"] = finite(train.accuracy[number])
+        record[f"test_{measure}"] = finite(test.accuracy[number])
+        records.append(
+            record | {"epochs_to_target": standing.reached, "status": standing.status, "seconds": run.seconds}
+        )
+    return records
+
+
+def _text(value: object) -> str:
+    return (",".join(map(str, value)) or "none") if isinstance(value, list | tuple | range | np.ndarray) else str(value)
+
+
+def train(experiment_or_data: Experiment | str, **settings: Any) -> Run:
+    """Run an experiment to its stop epoch.
+
+    Settings are those of `mlpviz train`, as text or as values: train("moons", activation="tanh,sigmoid", epochs=50).
+    """
+    experiment = recipe(experiment_or_data) if isinstance(experiment_or_data, str) else experiment_or_data
+    run = Run(experiment.updated({name: _text(value) for name, value in settings.items()}))
+    if not run.experiment.epochs:
+        raise InputError("Give a number of epochs to train for.")
+    run.seek(run.experiment.epochs)
+    return run

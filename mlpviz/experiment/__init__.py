@@ -1,0 +1,1 @@
+"""What a race is: its settings, their text forms, and the usual comparisons."""

@@ -1,0 +1,44 @@
+"""A link, a command and a script that each give a run again."""
+
+import shlex
+from urllib.parse import urlencode
+
+from mlpviz.experiment.experiment import Experiment
+
+LONGEST_QUERY = 6000  # proxies commonly refuse request lines past 8 kB
+
+
+def option_name(setting: str) -> str:
+    # On the command line --target names a table's column.
+    return "--target-accuracy" if setting == "target" else f"--{setting.replace('_', '-')}"
+
+
+def query(experiment: Experiment) -> str | None:
+    """None where a link cannot carry the person's own data."""
+    text = urlencode(experiment.texts(), safe=",:/")
+    return None if experiment.table or len(text) > LONGEST_QUERY else text
+
+
+def command_line(experiment: Experiment, epoch: float) -> str:
+    texts = experiment.texts()
+    data = texts.pop("data")
+    options = [f"{option_name(name)}={text}" for name, text in texts.items()]
+    if table := experiment.table:
+        fitted, data = table.preprocessing, f"./{table.name}"
+        options += [f"--target={fitted['target']}", f"--task={fitted['task']}"]
+        options += [f"--use={name}" for name in fitted["features"]]
+        options += [f"--test-share={fitted['test_share']}", f"--data-seed={fitted['seed']}"]
+    return shlex.join(["mlpviz", "train", data, *options, f"--at={epoch:.15g}"])
+
+
+def script(experiment: Experiment, epoch: float) -> str:
+    texts, lines, start = experiment.texts(), ["import json", "", "import mlpviz", ""], ""
+    if table := experiment.table:
+        chosen = [
+            f"{name}={table.preprocessing[name]!r}" for name in ("target", "task", "features", "test_share", "seed")
+        ]
+        lines.append(f"table = mlpviz.open_table({table.name!r}, {', '.join(chosen)})")
+        start = f"{texts.pop('data')!r}, table=table"
+    lines += ["settings = {", *(f"    {name!r}: {text!r}," for name, text in texts.items()), "}"]
+    lines += [f"run = mlpviz.Run(mlpviz.Experiment({start}).updated(settings))", f"run.seek({epoch:.15g})"]
+    return "\n".join([*lines, "for lane in mlpviz.results(run):", "    print(json.dumps(lane))", ""])

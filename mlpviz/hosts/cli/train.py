@@ -1,0 +1,112 @@
+"""mlpviz train"""
+
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import click
+
+from mlpviz.analysis.diagnostics import standings, verdict
+from mlpviz.analysis.results import results
+from mlpviz.errors import InputError, quoted
+from mlpviz.experiment.settings import MAX_EPOCHS
+from mlpviz.hosts.cli.options import DATA_NAMES, experiment_from, experiment_options, given_settings
+from mlpviz.hosts.cli.output import print_json, print_table, progress_bar
+from mlpviz.training.run import Run
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+HELP = f"""Race networks on DATA: a table file, or one of {", ".join(DATA_NAMES)}.
+
+A list in one of the first nine options makes a lane for each value:
+
+mlpviz train spiral --activation tanh,sigmoid --init-scale 0.02,1,20"""
+
+
+@click.command("train", help=HELP)
+@experiment_options
+@click.option(
+    "--at", type=click.FloatRange(0, MAX_EPOCHS), metavar="EPOCH", help="Report this exact moment, such as 12.5."
+)
+@click.option("--resume", type=FILE, help="Go on from a saved run; --epochs is then the total.")
+@click.option("--save", type=FILE, help="Save the run.")
+@click.option("--csv", type=FILE, help="Write every measurement.")
+@click.option("--gif", type=FILE, help="Write the race as an animation.")
+@click.option("--html", type=FILE, help="Write the race as one page that replays offline.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, for each lane.")
+def command(at: float | None, resume: Path | None, as_json: bool, **options: Any) -> None:
+    files = {kind: options[kind] for kind in ("save", "csv", "gif", "html") if options[kind]}
+    taken = {Path(options["data"]).resolve()} if options["data"] and Path(options["data"]).exists() else set()
+    for kind, path in files.items():  # before the training, not after it
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {quoted(path, 200)}: its folder does not exist.")
+        if path.resolve() in taken or (resume and kind != "save" and path.resolve() == resume.resolve()):
+            raise InputError(f"--{kind} would replace {quoted(path, 200)}, which is in use. Choose another name.")
+        taken.add(path.resolve())
+    run = _resumed(resume, options) if resume else Run(experiment_from(options))
+    end = run.experiment.epochs if at is None else at
+    if at is None and not end:
+        raise InputError("This run has no stop epoch. Give one with --epochs.")
+    if at is None and end < run.epoch:
+        raise InputError(f"The saved run is at epoch {run.epoch:g}, and --epochs is the total. To look back, use --at.")
+    with progress_bar("Training") as progress:
+        while not run.seek(end, perf_counter() + 0.1):
+            progress(run.epoch / end)
+    _write(run, files)
+    if as_json:
+        for record in results(run):
+            print_json(record)
+    else:
+        _print_results(run)
+
+
+def _resumed(path: Path, options: dict[str, Any]) -> Run:
+    from mlpviz.storage.saved import load
+
+    texts = given_settings(options)
+    if options["data"] or options["column"] or options["task"] or options["use"] or texts.keys() - {"epochs", "target"}:
+        raise InputError("A saved run brings its own data and settings. With --resume, give only --epochs.")
+    saved = load(path)
+    run = Run(saved.experiment.updated(texts))
+    run.inherit(saved)
+    run.seek(saved.epoch)
+    return run
+
+
+def _write(run: Run, files: dict[str, Path]) -> None:
+    for kind, path in files.items():
+        if kind == "save":
+            from mlpviz.storage.saved import save
+
+            save(run, path)
+        elif kind == "csv":
+            from mlpviz.export.exports import metrics_csv
+
+            path.write_bytes(metrics_csv(run, run.epoch))
+        else:
+            from mlpviz.export.exports import film
+
+            with progress_bar(f"Making the {kind.upper()}") as progress:
+                path.write_bytes(film(kind, run, run.epoch, progress))
+
+
+def _print_results(run: Run) -> None:
+    experiment = run.experiment
+    measure, heading, form = ("r2", "R²", ".3f") if experiment.regression else ("accuracy", "accuracy", ".1%")
+    columns = {
+        "train_loss": ("train loss", ".4g"),
+        "test_loss": ("test loss", ".4g"),
+        f"test_{measure}": (f"test {heading}", form),
+        "epochs_to_target": ("target at", "g"),
+        "status": ("status", "s"),
+    }
+    print_table(
+        ["lane", *(title for title, _ in columns.values())],
+        (
+            [
+                f"{number} {experiment.label(lane)}",
+                *("-" if record[key] is None else format(record[key], f) for key, (_, f) in columns.items()),
+            ]
+            for number, (lane, record) in enumerate(zip(experiment.lanes, results(run), strict=True), 1)
+        ),
+    )
+    click.echo(f"\n{run.epoch:g} epochs in {run.seconds:.2f} s. {verdict(run, standings(run))}")

@@ -1,0 +1,43 @@
+"""Starts the app."""
+
+import socket
+from ipaddress import ip_address
+from pathlib import Path
+
+import click
+
+from mlpviz.errors import InputError, quoted
+
+_ROOT = Path(__file__).parents[3]
+# A wheel carries the checkout's app.py and .streamlit/config.toml in this folder, so both start the same app.
+_PACKAGED = _ROOT / "mlpviz_app"
+_LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
+
+
+def serve(host: str | None, port: int | None, names: tuple[str, ...], base_path: str | None) -> None:
+    from streamlit.web.cli import main as streamlit
+
+    arguments = ["run", str((_PACKAGED if _PACKAGED.is_dir() else _ROOT) / "app.py")]
+    address = _check_free(host or "127.0.0.1", port or 0)
+    # On loopback, checking the Host header keeps other web sites out. A class may know the machine by any name.
+    allowed = [*_LOCAL_NAMES, address, *names] if names or ip_address(address).is_loopback else ["*"]
+    arguments += [f"--server.allowedHosts={name}" for name in allowed]
+    for option, value in {"address": host, "port": port, "baseUrlPath": base_path}.items():
+        if value:
+            arguments.append(f"--server.{option}={value}")
+    if ip_address(address).is_unspecified:
+        # Streamlit's own greeting would ask an outside service for this machine's public address.
+        arguments += ["--logger.hideWelcomeMessage=true", f"--server.port={port or 8501}"]
+        click.echo(f"mlpviz is open to your network, at http://{socket.gethostname()}:{port or 8501}/{base_path or ''}")
+    streamlit(arguments, prog_name="streamlit")
+
+
+def _check_free(host: str, port: int) -> str:
+    """The host's address, once it is known that a server can listen there."""
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            return str(trial.getsockname()[0])
+    except (OSError, TypeError) as error:
+        raise InputError(
+            f"Cannot listen on {quoted(host)}, port {port or 8501}: {error}. Try another --host or --port."
+        ) from error

@@ -1,6 +1,0 @@
-"""Many runs in place of one lucky one: every combination of some settings, each over several seeds."""
-
-from mlpviz.lab.sweep.evidence import Evidence, Point
-from mlpviz.lab.sweep.plan import Sweep, plan
-
-__all__ = ["Evidence", "Point", "Sweep", "plan"]

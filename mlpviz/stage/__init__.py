@@ -1,0 +1,1 @@
+"""Runs as frames for a browser. web/ holds the modules that paint them. Nothing here knows its host."""

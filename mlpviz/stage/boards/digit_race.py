@@ -1,0 +1,106 @@
+"""The board of a race on pictures."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlpviz.core.arrays import Floats
+from mlpviz.stage.board import Payload, View
+from mlpviz.stage.boards.plane import colour_maps
+from mlpviz.stage.boards.race import MapBoard, RaceBoard, confusion, judged_rows
+from mlpviz.stage.pictures import Picture
+from mlpviz.training.run import Run
+
+SHEET = (8, 6)  # test pictures across and down, in each lane
+SHOWN_UNITS, SHOWN_MISTAKES, SHOWN_OWN = 24, 8, 10
+NO_ANSWER = 255
+
+
+@dataclass
+class Handwriting:
+    """A viewer's latest digits as 28x28 inputs, and what the shipped reader made of them."""
+
+    pixels: list[Floats] = field(default_factory=list)
+    answer: str = ""
+
+
+def _column(pictures: Floats, side: int) -> NDArray[np.uint8]:
+    """Rows of pixels as one tall picture, with the ink as its opacity so that it suits either theme."""
+    ink = (255 * pictures).round().clip(0, 255).astype(np.uint8).reshape(-1, side)
+    return np.dstack([np.zeros_like(ink), ink])
+
+
+def _as_input(pixels: Floats, side: int) -> Floats:
+    if side == len(pixels):
+        return pixels.ravel()
+    # The 8x8 set has no margin, and its strokes are bolder than a shrunken MNIST digit's.
+    inner = pixels[4:24, 4:24]
+    members = np.ceil((np.arange(len(inner)) + 0.5) * side / len(inner)) - 1 == np.arange(side)[:, None]
+    averaging = members / members.sum(axis=1, keepdims=True)
+    small = (averaging @ inner @ averaging.T).astype(np.float32)
+    return np.asarray(np.minimum(1.3 * small / max(float(small.max()), 1e-6), 1).ravel())
+
+
+def _answers(outputs: Floats) -> NDArray[np.uint8]:
+    return np.where(np.isnan(outputs[..., 0]), NO_ANSWER, outputs.argmax(axis=-1)).astype(np.uint8)
+
+
+class DigitBoard(RaceBoard):
+    name = "digits"
+
+    def __init__(self, own: Handwriting | None = None) -> None:
+        self.own = own or Handwriting()
+
+    def _pictures(self, run: Run, encoded: Floats) -> NDArray[np.uint8]:
+        return _column(encoded[:, :-1] + run.feed.pixel_mean, run.dataset.image_side)
+
+    def sheet(self, run: Run) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
+        """The pictures that every lane shows, and their classes."""
+        rows = judged_rows(run)[: SHEET[0] * SHEET[1]]
+        return self._pictures(run, rows.x), rows.y
+
+    def answers(self, run: Run) -> NDArray[np.uint8]:
+        return _answers(run.outputs(judged_rows(run).x[: SHEET[0] * SHEET[1]]))
+
+    def _own_inputs(self, run: Run) -> Floats:
+        return np.array([_as_input(pixels, run.dataset.image_side) for pixels in self.own.pixels[:SHOWN_OWN]])
+
+    def scene(self, run: Run) -> Payload:
+        pictures, labels = self.sheet(run)
+        return super().scene(run) | {"sheet": SHEET, "pictures": Picture(pictures), "labels": labels}
+
+    def frame(self, run: Run, view: View) -> Payload:
+        frame = super().frame(run, view) | {"answers": self.answers(run)}
+        if len(own := self._own_inputs(run)):
+            outputs = run.outputs(run.feed.encode(own))
+            frame["own"] = {"answers": _answers(outputs), "confidence": outputs.max(axis=-1).min(axis=-1).clip(0, 1)}
+        return frame
+
+    def details(self, run: Run, view: View) -> Payload:
+        rows, network = judged_rows(run), run.network(view.lane)
+        outputs = network.predict(rows.x)[0]
+        said = outputs.argmax(axis=-1)
+        margin = outputs.max(axis=-1) - outputs[np.arange(len(rows)), rows.y]
+        worst = [row for row in np.argsort(-margin)[:SHOWN_MISTAKES] if margin[row] > 0]
+        stack, place = run.locate(view.lane)
+        start = run.starting_weights(stack)[0][place] if view.option("learned", True) and run.epoch else 0
+        units = (network.weights[0][0] - start).T[:SHOWN_UNITS]
+        with np.errstate(all="ignore"):
+            units = 3.5 * units / np.abs(units).max(axis=1, keepdims=True)
+        details = super().details(run, view) | {
+            "confusion": confusion(rows.y, outputs),
+            "units": Picture(colour_maps(units[..., None], regression=True, dark=view.dark)),
+            "mistakes": [[rows.y[row], said[row]] for row in worst],
+            "mistakePictures": Picture(self._pictures(run, rows.x[worst])) if worst else None,
+        }
+        if len(own := self._own_inputs(run)):
+            details["own"] = {"pictures": Picture(_column(own, run.dataset.image_side)), "answer": self.own.answer}
+        return details
+
+    def shared_as(self, view: View) -> object:
+        return None if self.own.pixels else self.name
+
+
+def board_for(run: Run, own: Handwriting | None = None) -> MapBoard | DigitBoard:
+    return DigitBoard(own) if run.dataset.image_side else MapBoard()

@@ -1,0 +1,117 @@
+"""Signal flow, for two lanes side by side: histograms in every frame, and charts with each batch of frames."""
+
+from time import perf_counter
+
+import numpy as np
+
+from mlpviz.analysis.signal_flow import Flow, measure, spread
+from mlpviz.analysis.signal_history import SignalHistory, flow_now, probe_rows, summarise
+from mlpviz.core.arrays import Floats
+from mlpviz.stage.board import Board, Payload, View
+from mlpviz.stage.boards.inside import signal_charts
+from mlpviz.stage.boards.inside.anatomy import anatomy, trouble, whole
+from mlpviz.stage.boards.inside.look import layer_colours
+from mlpviz.stage.rounding import round_up
+from mlpviz.training.run import Run
+
+BINS = 41  # odd, so that 0 is the middle of a bin
+MOST_VALUES = 4000  # behind one histogram
+SIZE_RANGE = (-8, 2)  # powers of ten, on the log axis
+WORK_SECONDS = 0.04
+
+
+def compared_lanes(run: Run, view: View) -> list[int]:
+    """The selected lane and a rival: the viewer's choice, or else its neighbour."""
+    lanes = len(run.experiment.lanes)
+    neighbour = view.lane + 1 if view.lane + 1 < lanes else view.lane - 1
+    rival = whole(view, "rival", neighbour, lanes)
+    return [view.lane, neighbour if rival == view.lane else rival][:lanes]
+
+
+def thinned(values: Floats) -> Floats:
+    """The same scattered entries of a matrix each time. A plain stride could land on one column only."""
+    if values.size <= MOST_VALUES:
+        return values.ravel()
+    return np.asarray(values[np.divmod(np.arange(MOST_VALUES) * 1_000_003 % values.size, values.shape[1])])
+
+
+def histogram(values: Floats, low: float, high: float) -> Floats:
+    """Counts. The end bins also take whatever lies beyond them."""
+    with np.errstate(all="ignore"):
+        places = np.clip((values[~np.isnan(values)] - low) * (BINS / (high - low)), 0, BINS - 1)
+    return np.bincount(places.astype(int), minlength=BINS).astype(np.float32)
+
+
+class SignalsBoard(Board):
+    """Remembers what it has measured and the axes it last used, so each viewer needs their own."""
+
+    name = "signals"
+
+    def __init__(self) -> None:
+        self._histories: dict[tuple[str, int], SignalHistory] = {}
+        self._reach: dict[str, float] = {}
+
+    def scene(self, run: Run) -> Payload:
+        return anatomy(run)
+
+    def frame(self, run: Run, view: View) -> Payload:
+        lanes = compared_lanes(run, view)
+        sides: list[Payload] = [{"lane": lane, "trouble": trouble(run, lane)} for lane in lanes]
+        flows = [(side, flow_now(run, side["lane"])) for side in sides if not side["trouble"]]
+        for side, flow in flows:
+            side["colours"] = layer_colours(len(flow.z) - 1, view.dark)
+        logarithmic = bool(view.option("sizes", False))
+        axes = {}
+        for quantity in signal_charts.QUANTITIES:
+            samples = [[thinned(values) for values in getattr(flow, quantity)] for _, flow in flows]
+            if quantity != "gradients":  # as in the paper: the output layer's would only stretch the axis
+                samples = [layers[:-1] or layers for layers in samples]
+            log = logarithmic and quantity != "activations"
+            low, high = SIZE_RANGE if log else self._steady_range(quantity, [each for s in samples for each in s])
+            axes[quantity] = {"low": low, "high": high, "log": log}
+            for (side, flow), layers in zip(flows, samples, strict=True):
+                placed = [np.log10(np.abs(values) + 1e-30) for values in layers] if log else layers
+                side[quantity] = {
+                    "counts": np.array([histogram(values, low, high) for values in placed]),
+                    "spreads": [spread(values) for values in getattr(flow, quantity)[: len(layers)]],
+                }
+        return {"lane": view.lane, "sides": sides, "axes": axes, "bins": BINS}
+
+    def details(self, run: Run, view: View) -> Payload:
+        lanes, deadline = compared_lanes(run, view), perf_counter() + WORK_SECONDS
+        keys = [(run.experiment.key, lane) for lane in lanes]
+        self._histories = {key: self._histories.get(key) or SignalHistory(run, key[1]) for key in keys}
+        quantity = view.option("trace", "means")
+        sides, traced, pending = [], [], False
+        for lane, history in zip(lanes, self._histories.values(), strict=True):
+            network, rows = run.network(lane), probe_rows(run, lane)
+            flow = measure(network, rows.x, rows.targets)
+            past, complete = history.past(run, deadline)
+            moments, pending = [*past, summarise(network, flow, run.epoch)], pending or not complete
+            traced.append(signal_charts.Traced(history, moments, network.activations[0]))
+            sides.append({"lane": lane, "rows": len(rows), "curve": self._curve(traced[-1], flow, view)})
+        span = min(round_up(max(run.epoch, view.head, 5)), run.experiment.epochs or np.inf)
+        for side, lane_traced in zip(sides, traced, strict=True):
+            side |= {
+                "spreads": signal_charts.spreads_by_layer(lane_traced, traced, view.dark),
+                "overTime": signal_charts.over_time(lane_traced, traced, quantity, span, view.dark),
+                "hidden": len(lane_traced.moments[-1].means),
+            }
+        return {"sides": sides, "pending": pending}
+
+    def _curve(self, traced: signal_charts.Traced, flow: Flow, view: View) -> Payload:
+        layers = [thinned(z) for z in flow.z[:-1]]
+        reach = self._steady_range(f"z{traced.history.lane}", layers, least=4)[1]
+        if depth := whole(view, "curveLayer", 0, len(layers) + 1):
+            layers = [layers[depth - 1]]
+        counts = histogram(np.concatenate([[], *layers]), -reach, reach)
+        return signal_charts.activation_curve(traced.activation, counts, reach, view.dark)
+
+    def _steady_range(self, name: str, layers: list[Floats], least: float = 1e-12) -> tuple[float, float]:
+        """An axis holds most values of the widest layer. It moves only when they outgrow it or shrink a lot."""
+        with np.errstate(all="ignore"):
+            sizes = [np.quantile(np.abs(each), 0.95) for each in layers if each.size]
+        needed = max([least, *(float(size) for size in sizes if size < 1e30)])
+        if not needed <= self._reach.get(name, 0) <= 4 * needed:
+            self._reach[name] = round_up(needed) if needed > 1e-12 else 1
+        return -self._reach[name], self._reach[name]

@@ -1,0 +1,86 @@
+"""The plane that a map is drawn on, and the colours of a map."""
+
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlpviz.core.arrays import Floats
+from mlpviz.data.dataset import Axis, Dataset
+from mlpviz.data.toys import TOYS
+from mlpviz.stage.palette import PAPER, class_colours, rgb
+from mlpviz.training.feed import Feed
+from mlpviz.training.run import Run
+
+TINT = 0.58  # how much of a class's colour a certain prediction gets, so that points stand out on it
+SAMPLE = 5000
+GRID_VALUES = 4e6  # a grid holds every input of a wide table for each pixel
+
+
+def map_axes(dataset: Dataset) -> tuple[Axis, ...]:
+    """The numeric columns; where there are not two, every input."""
+    numeric = {axis.column: axis for axis in dataset.axes}
+    if len(numeric) >= 2:
+        return dataset.axes
+    return tuple(numeric.get(column, Axis(name, column)) for column, name in enumerate(dataset.inputs))
+
+
+class Plane:
+    """A slice through the inputs along two axes, with every other input at its training mean."""
+
+    def __init__(self, feed: Feed, across: int = 0, up: int = 1) -> None:
+        self.feed, dataset = feed, feed.dataset
+        axes = map_axes(dataset)
+        across, up = across % len(axes), up % len(axes)
+        self.axes = (axes[across], axes[up if up != across else (up + 1) % len(axes)])
+        self.columns = [axis.column for axis in self.axes]
+        seen = np.vstack([dataset.train_x[:SAMPLE], dataset.test_x[:SAMPLE]])
+        self._elsewhere = seen[: len(dataset.train_x)].mean(axis=0) if len(seen) else np.zeros(2, np.float32)
+        if dataset.name in TOYS and not dataset.preprocessing:
+            reach = 1.12 * float(np.abs(seen).max()) if len(seen) else 2.2
+            low, high = np.full(2, -reach), np.full(2, reach)
+        else:
+            outliers = 0.002 if len(seen) > 1000 else 0  # a few far-off rows would squeeze the rest into a corner
+            low, high = np.quantile(seen[:, self.columns], [outliers, 1 - outliers], axis=0)
+            margin = 0.08 * np.where(high > low, high - low, 1)
+            low, high = low - margin, high + margin
+        self.extent = (float(low[0]), float(high[0]), float(low[1]), float(high[1]))  # left, right, bottom, top
+        self._grids: dict[int, Floats] = {}
+
+    def grid(self, size: int) -> Floats:
+        """Encoded inputs for the centre of each pixel of a size x size map, row by row from the top."""
+        if size not in self._grids:
+            left, right, bottom, top = self.extent
+            centres = (np.arange(size) + 0.5) / size
+            x = np.tile(self._elsewhere, (size * size, 1))
+            x[:, self.columns[1]] = np.repeat(top + centres * (bottom - top), size)
+            x[:, self.columns[0]] = np.tile(left + centres * (right - left), size)
+            self._grids[size] = self.feed.encode(x)
+        return self._grids[size]
+
+    def place(self, x: Floats) -> Floats:
+        """(rows, 2): where rows fall on the map, from 0 to 1, measured from the top left."""
+        left, right, bottom, top = self.extent
+        return np.asarray((x[:, self.columns] - [left, top]) / [right - left, bottom - top])
+
+
+def map_size(run: Run, wanted: int, products: float) -> int:
+    """The wanted size, or less where that would take more multiplications than given."""
+    weights = sum(stack.network.parameters.size for stack in run.stacks)
+    return max(16, min(wanted, int(sqrt(min(products / weights, GRID_VALUES / run.feed.inputs)))))
+
+
+def colour_maps(outputs: Floats, regression: bool, dark: bool) -> NDArray[np.uint8]:
+    """(lanes, pixels, outputs) as one tall RGB picture. Colour fades to the paper where a network is unsure."""
+    lanes, pixels, classes = outputs.shape
+    by_class = outputs.transpose(2, 0, 1).reshape(classes, -1)
+    if regression:
+        strength = np.vstack([-by_class, by_class]) / 2
+    else:
+        strength = (by_class - 1 / classes) * (classes / max(classes - 1, 1))
+    np.fmin(np.fmax(strength, 0, strength), 1, strength)  # these two also turn a diverged lane's NaN into 0
+    paper = rgb(PAPER[dark])
+    tints = TINT * (np.array([rgb(colour) for colour in class_colours(len(strength))]) - paper)
+    channels = tints.T @ strength + paper[:, None]
+    size = round(sqrt(pixels))
+    return np.dstack(tuple(channels.clip(0, 255, out=channels).astype(np.uint8))).reshape(lanes * size, size, 3)

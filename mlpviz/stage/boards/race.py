@@ -1,0 +1,159 @@
+"""The boards of a race: a map for each lane on 2D data and tables, a sheet of test pictures on digits."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlpviz.analysis.diagnostics import STATUS_HELP, standings, verdict
+from mlpviz.core.arrays import Floats
+from mlpviz.stage.board import Board, Payload, View
+from mlpviz.stage.boards.curves import X_AXES, curves_figure
+from mlpviz.stage.boards.histograms import BINS, weight_histograms
+from mlpviz.stage.boards.plane import Plane, colour_maps, map_axes, map_size
+from mlpviz.stage.palette import class_colours
+from mlpviz.stage.pictures import Picture
+from mlpviz.training.feed import Rows
+from mlpviz.training.history import History
+from mlpviz.training.run import Run
+
+SHOWN_POINTS = 2400  # training points on a map; test points get a third as many
+
+
+def judged_rows(run: Run) -> Rows:
+    """The rows that accuracy is shown for: the test rows, unless there are none."""
+    return run.test_sample() or run.train_sample()
+
+
+def accuracy_now(run: Run) -> Floats:
+    history = run.history
+    if history.epochs[-1] == run.epoch:
+        return np.asarray(History(history.epochs[-1:], history.values[-1:]).accuracy[0])
+    return run.score(judged_rows(run)).accuracy
+
+
+def _judged_on(run: Run) -> str:
+    judged, total = len(run.test_sample()), len(run.feed.test(run.epoch))
+    count = f"{judged:,} of {total:,}" if judged < total else f"{total:,}"
+    return f"{count} {'validation' if run.experiment.validation else 'test'} rows" if total else "the training points"
+
+
+def confusion(y: NDArray[np.integer], outputs: Floats) -> NDArray[np.integer]:
+    """Counts by (true class, predicted class). A diverged lane predicts nothing."""
+    classes, answered = outputs.shape[-1], ~np.isnan(outputs[:, 0])
+    return np.bincount((y * classes + outputs.argmax(axis=-1))[answered], minlength=classes * classes)
+
+
+class RaceBoard(Board):
+    """What all races show: accuracy, status, curves and weights."""
+
+    def columns(self, run: Run) -> int:
+        varied = run.experiment.varied
+        return len(getattr(run.experiment, varied[-1])) if varied else 1
+
+    def scene(self, run: Run) -> Payload:
+        experiment = run.experiment
+        sizes = [run.locate(number)[0].network.sizes for number in range(len(experiment.lanes))]
+        return {
+            "sizes": sizes,
+            "limits": [experiment.limits(lane, shape) for lane, shape in zip(experiment.lanes, sizes, strict=True)],
+            "columns": self.columns(run),
+            "regression": experiment.regression,
+            "target": experiment.target,
+            "classes": run.dataset.classes,
+            "colours": class_colours(max(run.dataset.outputs, 2)),
+            "bins": BINS,
+            "start": weight_histograms(run, at_start=True),
+            "statusHelp": STATUS_HELP,
+            "xAxes": X_AXES,
+            "judged": _judged_on(run),
+        }
+
+    def frame(self, run: Run, view: View) -> Payload:
+        measured = run.history.epochs[-1] == run.epoch
+        skipped = view.crowded and not view.sharp and not measured  # the browser keeps the ones that it has
+        return {"accuracy": accuracy_now(run), "weights": None if skipped else weight_histograms(run)}
+
+    def details(self, run: Run, view: View) -> Payload:
+        lanes = [replace(lane, accuracy=now) for lane, now in zip(standings(run), accuracy_now(run), strict=True)]
+        return {
+            "status": [lane.status for lane in lanes],
+            "reached": [lane.reached for lane in lanes],
+            "verdict": verdict(run, lanes),
+        }
+
+    def ahead(self, run: Run, view: View) -> Payload:
+        return {"curves": curves_figure(run, view)}
+
+
+@dataclass(frozen=True)
+class MapQuality:
+    size: int
+    products: float  # multiplications that one frame's maps may take
+
+
+SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(56, 1e8), MapQuality(28, 2e7)
+_planes: WeakKeyDictionary[Run, tuple[tuple[int, int], Plane]] = WeakKeyDictionary()
+
+
+class MapBoard(RaceBoard):
+    name = "maps"
+
+    def _slice(self, view: View) -> tuple[int, int]:
+        return view.option("across", 0), view.option("up", 1)
+
+    def plane(self, run: Run, view: View) -> Plane:
+        if run not in _planes or _planes[run][0] != self._slice(view):
+            _planes[run] = self._slice(view), Plane(run.feed, *self._slice(view))
+        return _planes[run][1]
+
+    def maps(self, run: Run, view: View) -> NDArray[np.uint8]:
+        quality = SHARP if view.sharp else CROWDED if view.crowded else PLAYING
+        grid = self.plane(run, view).grid(map_size(run, quality.size, quality.products))
+        return colour_maps(run.outputs(grid), run.experiment.regression, view.dark)
+
+    def points(self, run: Run, view: View) -> Payload:
+        """Places from 0 to 1, and for each point its class or, in regression, its value."""
+        plane, train = self.plane(run, view), run.feed.train(int(run.epoch))
+        # Painted points come last and have to show.
+        train = train[-SHOWN_POINTS:] if run.experiment.edits else train[:SHOWN_POINTS]
+        parts = {"train": train, "test": run.feed.test(run.epoch)[: SHOWN_POINTS // 3]}
+        return {name: {"places": plane.place(rows.x), "y": rows.y} for name, rows in parts.items()}
+
+    def scene(self, run: Run) -> Payload:
+        dataset = run.dataset
+        return super().scene(run) | {
+            "axes": [axis.name for axis in map_axes(dataset)],
+            "ownUnits": bool(run.experiment.table),
+            "sliced": dataset.train_x.shape[1] > 2,
+            "predicts": dataset.preprocessing.get("target", "value"),
+            "paintable": run.feed.paintable,
+            "blank": not dataset.rows,
+        }
+
+    def frame(self, run: Run, view: View) -> Payload:
+        return super().frame(run, view) | {"maps": Picture(self.maps(run, view), smooth=True)}
+
+    def details(self, run: Run, view: View) -> Payload:
+        details = super().details(run, view)
+        if run.experiment.table and run.dataset.classes:
+            rows = judged_rows(run)
+            details["confusion"] = confusion(rows.y, run.network(view.lane).predict(rows.x)[0])
+        return details
+
+    def ahead(self, run: Run, view: View) -> Payload:
+        plane = self.plane(run, view)
+        ends = np.reshape(plane.extent, (2, 2))
+        return super().ahead(run, view) | {
+            "points": self.points(run, view),
+            "pointsVersion": f"{run.experiment.key} {run.feed.version(run.epoch)} {plane.columns}",
+            "extent": plane.extent,
+            "axes": [
+                {"name": axis.name, "ends": (axis.mean + axis.scale * end).tolist()}
+                for axis, end in zip(plane.axes, ends, strict=True)
+            ],
+        }
+
+    def shared_as(self, view: View) -> object:
+        return self.name, view.dark, self._slice(view)

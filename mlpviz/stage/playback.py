@@ -1,0 +1,155 @@
+"""Answers a stage's requests for frames. The browser says what it wants, so nothing here runs by itself."""
+
+import threading
+from collections import OrderedDict
+from math import floor, inf
+from time import perf_counter
+from typing import Any
+
+from mlpviz.experiment.settings import MAX_EPOCHS
+from mlpviz.stage import wire
+from mlpviz.stage.board import Board, Payload, View
+from mlpviz.stage.boards.curves import horizon
+from mlpviz.stage.palette import lane_colour
+from mlpviz.stage.requests import SPEEDS, Request
+from mlpviz.stage.turns import TURN_SECONDS, TURNS
+from mlpviz.training.run import Run
+
+FRAMES_A_SECOND = 60
+SINGLE_UPDATE_MS = 300
+FRAME_TRAINING_SECONDS = 0.025  # a frame is drawn after this much training, wherever that has got to
+BATCH_SECONDS = 0.25  # of work for one batch, on a server with no one else to serve
+CATCH_UP_SECONDS = 0.1
+SHARED_BYTES = 20_000_000  # some 40 s of the default race
+
+
+class SharedFrames:
+    """The latest frames of all runs. Runs are deterministic, so a class on one link needs each frame made once."""
+
+    def __init__(self) -> None:
+        self._frames: OrderedDict[object, bytes] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: object) -> bytes | None:
+        return self._frames.get(key)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._frames.clear()
+            self._bytes = 0
+
+    def put(self, key: object, frame: bytes) -> None:
+        with self._lock:
+            self._bytes += len(frame) - len(self._frames.pop(key, b""))
+            self._frames[key] = frame
+            while self._bytes > SHARED_BYTES:
+                self._bytes -= len(self._frames.popitem(last=False)[1])
+
+
+SHARED_FRAMES = SharedFrames()
+
+
+def scene(run: Run, board: Board) -> Payload:
+    experiment = run.experiment
+    return board.scene(run) | {
+        "board": board.name,
+        "lanes": [
+            {"label": experiment.label(lane), "colour": lane_colour(number)}
+            for number, lane in enumerate(experiment.lanes)
+        ],
+        "stop": experiment.epochs or MAX_EPOCHS,
+        "speeds": list(SPEEDS),
+    }
+
+
+def default_speed(run: Run) -> str:
+    """Slow enough to follow, and for the whole race to last some seconds."""
+    stop, rows = run.experiment.epochs or inf, len(run.dataset.train_y)
+    return "1 epoch/s" if stop <= 30 or rows > 20_000 else "10 epochs/s" if stop <= 150 else "30 epochs/s"
+
+
+def frame(run: Run, board: Board, view: View) -> Payload:
+    return board.frame(run, view) | {"epoch": run.epoch, "updates": max(s.trainer.updates for s in run.stacks)}
+
+
+class Batch:
+    """The answer to one request: a header and frames, as wire parts."""
+
+    def __init__(self, run: Run, board: Board, request: Request) -> None:
+        self.run, self.board, self.request = run, board, request
+        self.stop = run.experiment.epochs or MAX_EPOCHS
+        self.epoch = min(request.epoch, self.stop)  # of the last frame, once there is one
+        self.view = View(
+            lane=min(request.lane, len(run.experiment.lanes) - 1),
+            sharp=not request.playing and not request.dragging,
+            dark=request.dark,
+            options=request.options,
+            head=request.head,
+            crowded=TURNS.crowd > 1.5,
+        )
+        self.header: dict[str, Any] = {"ms": 0, "dark": request.dark}
+        self.frames: list[bytes] = []
+        self._spent = 0.0
+
+    def make(self) -> "Batch":
+        # Under load, each viewer gets one turn a batch, so frames come slower and the queue stays short.
+        allowed = TURN_SECONDS if self.view.crowded else BATCH_SECONDS
+        finished = False
+        while not finished:
+            with TURNS.take(urgent=self.request.seek), self.run.lock:
+                began = perf_counter()
+                finished = self._work(began + min(TURN_SECONDS, allowed - self._spent))
+                self._spent += perf_counter() - began
+                finished |= self._spent >= (allowed if self.frames else min(allowed, CATCH_UP_SECONDS))
+                if finished:
+                    self._finish()
+                self.run.checkpoints.remember(self.run.checkpoint())
+        return self
+
+    def _work(self, deadline: float) -> bool:
+        """Add frames until the deadline. True when the batch is complete."""
+        run, request = self.run, self.request
+        if request.seek:
+            if not run.seek(self.epoch, deadline):
+                return False
+            if request.step:
+                self.epoch = min(run.after_updates(request.step), self.stop)
+                self.request = request.model_copy(update={"step": 0})
+                return self._work(deadline)
+            self.frames.append(wire.part(frame(run, self.board, self.view)))
+            return True
+        while len(self.frames) < request.count and self.epoch < self.stop:
+            target = self._next_epoch()
+            sharing = self.board.shared_as(self.view)
+            key = (run.identity, sharing, target)
+            made = SHARED_FRAMES.get(key) if sharing else None
+            if made is None:
+                if not run.seek(self.epoch, deadline):
+                    return False
+                arrived = run.seek(target, perf_counter() + FRAME_TRAINING_SECONDS)
+                target, made = run.epoch, wire.part(frame(run, self.board, self.view))
+                if sharing and arrived:
+                    SHARED_FRAMES.put(key, made)
+            self.epoch = target
+            self.frames.append(made)
+            if perf_counter() > deadline:
+                break
+        return len(self.frames) == request.count or self.epoch >= self.stop
+
+    def _next_epoch(self) -> float:
+        """Frames fall on a grid, so that viewers at one speed ask for the same moments."""
+        speed, update = SPEEDS[self.request.speed], self.run.update_length()
+        gap = max(speed / FRAMES_A_SECOND, update)
+        self.header["ms"] = 1000 * gap / speed if 0 < speed < inf else 0 if speed else SINGLE_UPDATE_MS
+        return self.stop if speed == inf else min(round((floor(self.epoch / gap + 1e-3) + 1) * gap, 9), self.stop)
+
+    def _finish(self) -> None:
+        run, view = self.run, self.view
+        if not self.frames:
+            self.header["catchingUp"] = {"epoch": run.epoch, "goal": self.epoch}
+            return
+        if run.seek(self.epoch, perf_counter() + CATCH_UP_SECONDS):
+            self.header["details"] = self.board.details(run, view)
+            self.header["ahead"] = self.board.ahead(run, view)
+        self.header["horizon"] = horizon(run, max(self.epoch, view.head))

@@ -1,0 +1,106 @@
+"""What a browser component may send. It is input like any other, so every field is bounded."""
+
+from itertools import pairwise
+from math import dist, inf
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from mlpviz.data.limits import MAX_CLASSES
+from mlpviz.errors import InputError, quoted
+from mlpviz.experiment.settings import ERASE, MAX_EPOCHS
+
+# Epochs a second.
+SPEEDS = {
+    "single updates": 0,
+    "0.2 epochs/s": 0.2,
+    "1 epoch/s": 1,
+    "3 epochs/s": 3,
+    "10 epochs/s": 10,
+    "30 epochs/s": 30,
+    "120 epochs/s": 120,
+    "flat out": inf,
+}
+LONGEST_DRAWING = 100_000  # pad pixels of line, each point counting 3; the pad stops at less
+Epoch = Annotated[float, Field(ge=0, le=MAX_EPOCHS)]
+Name = Annotated[str, Field(max_length=80)]
+Count = Annotated[int, Field(ge=0, le=10**12)]
+Amount = Annotated[float, Field(ge=-1e6, le=1e6)]
+Whole = Annotated[int, Field(ge=-(10**6), le=10**6)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, strict=True)
+
+
+class Action(Message):
+    """Something done on the stage that changes the experiment or the page. Resent until its number is acknowledged."""
+
+    number: Count
+    kind: Literal["restart", "reseed", "share", "paint", "clear"]
+    epoch: Epoch = 0
+    x: Annotated[float, Field(ge=-1000, le=1000)] = 0
+    y: Annotated[float, Field(ge=-1000, le=1000)] = 0
+    label: Annotated[int, Field(ge=ERASE, lt=MAX_CLASSES)] = 0
+
+
+class Request(Message):
+    id: Name = ""
+    client: Name = ""
+    scene: Name = ""  # the one that the browser holds
+    origin: Name = ""
+    epoch: Epoch = 0  # with `seek`, the frame wanted; otherwise the frame to go on from
+    seek: bool = True
+    step: Annotated[int, Field(ge=-100, le=100)] = 0  # updates to add to the epoch
+    count: Annotated[int, Field(ge=1, le=60)] = 1
+    speed: Name = "30 epochs/s"
+    playing: bool = True
+    dragging: bool = False
+    shown: Epoch = 0
+    head: Epoch = 0
+    lane: Annotated[int, Field(ge=0, le=1000)] = 0
+    dark: bool = False
+    options: Annotated[dict[Name, bool | Whole | Amount | Name], Field(max_length=30)] = {}
+    actions: Annotated[list[Action], Field(max_length=200)] = []
+
+    @field_validator("speed")
+    @classmethod
+    def _known(cls, speed: str) -> str:
+        if speed not in SPEEDS:
+            raise ValueError("unknown speed")
+        return speed
+
+
+class Drawing(Message):
+    """The strokes on the pad, in its pixels."""
+
+    id: Name = ""
+    strokes: Annotated[
+        list[
+            Annotated[
+                list[Annotated[list[Annotated[float, Field(ge=-2000, le=2000)]], Field(min_length=2, max_length=2)]],
+                Field(min_length=1, max_length=2000),
+            ]
+        ],
+        Field(max_length=100),
+    ] = []
+    chosen: Annotated[int, Field(ge=-1, le=1000)] = -1  # the digit to explain; -1 is the last
+
+    @field_validator("strokes")
+    @classmethod
+    def _readable_in_time(cls, strokes: list[list[list[float]]]) -> list[list[list[float]]]:
+        if sum(3 + dist(a, b) for stroke in strokes for a, b in pairwise(stroke)) > LONGEST_DRAWING:
+            raise ValueError("the drawing is too long")
+        return strokes
+
+
+Kind = TypeVar("Kind", bound=Message)
+
+
+def parse(kind: type[Kind], value: object) -> Kind:
+    try:
+        return kind.model_validate({} if value is None else value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "message"
+        raise InputError(f"The page sent a message that was refused, at {quoted(field)}: {first['msg']}.") from None

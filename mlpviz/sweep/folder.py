@@ -1,0 +1,93 @@
+"""A sweep on disk. Finished runs are appended to a journal, so a killed sweep goes on where it stopped."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from mlpviz.errors import InputError, quoted
+from mlpviz.storage.atomic import write_whole
+from mlpviz.sweep.bundles import Bundle, Outcome
+from mlpviz.sweep.evidence import Evidence
+from mlpviz.sweep.plan import Sweep
+
+DESCRIPTION, JOURNAL, LOCK = "sweep.json", "journal.jsonl", ".lock"
+RESULTS, TUNING, CHART = "results.csv", "tuning.csv", "chart.html"
+_LINE = TypeAdapter(tuple[Bundle, list[Outcome]])
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    evidence: Evidence
+
+    def add(self, bundle: Bundle, outcomes: Sequence[Outcome]) -> None:
+        with (self.path / JOURNAL).open("ab") as journal:
+            journal.write(_LINE.dump_json((bundle, list(outcomes))) + b"\n")
+            journal.flush()
+            os.fsync(journal.fileno())
+        self.evidence.add(bundle, outcomes)
+
+    def write(self, name: str, content: bytes) -> None:
+        write_whole(self.path / name, content)
+
+
+@contextmanager
+def open_folder(path: Path, sweep: Sweep) -> Iterator[Folder]:
+    """Start a sweep in this folder, or take up the same sweep with the runs that it has finished."""
+    folder, name = Folder(path, Evidence(sweep)), quoted(path, 200)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        with FileLock(path / LOCK, timeout=0):  # the system releases it when the process dies
+            _claim(folder, name)
+            _replay(folder)
+            yield folder
+    except Timeout:
+        raise InputError(f"Another sweep is running in {name}. Wait for it, or choose another folder.") from None
+    except OSError as error:
+        if error.errno is None or isinstance(error, ConnectionError):  # not from the disk
+            raise
+        raise InputError(f"Cannot keep the sweep in {name}: {error.strerror}. Choose another folder.") from error
+
+
+def _claim(folder: Folder, name: str) -> None:
+    sweep = folder.evidence.sweep
+    settings = sweep.texts()
+    description = json.dumps({"key": sweep.key, "settings": settings}, indent=2).encode()
+    if not any((folder.path / file).exists() for file in (DESCRIPTION, JOURNAL, RESULTS, TUNING, CHART)):
+        folder.write(DESCRIPTION, description)
+        return
+    try:
+        saved = json.loads((folder.path / DESCRIPTION).read_bytes())
+        key, before = saved["key"], dict(saved["settings"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{name} holds files that this sweep would overwrite, and no readable {DESCRIPTION}. Choose another folder."
+        ) from None
+    if not any((folder.path / file).exists() for file in (JOURNAL, RESULTS, TUNING, CHART)):
+        folder.write(DESCRIPTION, description)  # that sweep never finished a run, so nothing is lost
+    elif key != sweep.key:
+        changed = [each for each in settings if before.get(each) != settings[each]]
+        detail = f" (it differs in {', '.join(changed)})" if changed else ""
+        raise InputError(f"{name} holds a different sweep{detail}. Choose another folder, or delete that one.")
+
+
+def _replay(folder: Folder) -> None:
+    path = folder.path / JOURNAL
+    content = path.read_bytes() if path.exists() else b""
+    kept = []
+    for line in content.splitlines():
+        try:
+            bundle, outcomes = _LINE.validate_json(line)
+        except ValidationError:  # cut short by a kill or a full disk; those runs are still to do
+            continue
+        if len(bundle.lanes) == len(outcomes):
+            folder.evidence.add(bundle, outcomes)
+            kept.append(line + b"\n")
+    if b"".join(kept) != content:
+        folder.write(JOURNAL, b"".join(kept))

@@ -1,0 +1,1 @@
+"""An experiment in progress: its rows, networks, measurements and checkpoints."""

@@ -1,0 +1,221 @@
+"""An experiment in progress. Time is a number of epochs, and `seek` goes to any moment, forward or back."""
+
+import threading
+from math import inf
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mlpviz.core.arrays import Floats
+from mlpviz.core.network import Network, split_layers
+from mlpviz.core.trainer import DIVERGED_LOSS
+from mlpviz.errors import InputError
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.training import budget
+from mlpviz.training.checkpoints import Checkpoint, Checkpoints
+from mlpviz.training.feed import Feed, Rows
+from mlpviz.training.history import METRICS, History, Recorder, next_mark
+from mlpviz.training.scores import Score, score, stuck_shares
+from mlpviz.training.stack import ROUNDING, Stack, group_lanes
+
+HOP_SECONDS = 0.02  # how often a seek with a deadline looks at the clock
+
+
+class Run:
+    """Threads that share a run hold `lock` from a `seek` until they have read what they need."""
+
+    def __init__(self, experiment: Experiment, limits: budget.Budget = budget.MACHINE) -> None:
+        self.experiment = experiment
+        self.feed = Feed(experiment)
+        self.dataset = self.feed.dataset
+        limits.check(self.feed)
+        self.stacks = [Stack(self.feed, numbers) for numbers in group_lanes(experiment)]
+        self.lock = threading.RLock()
+        self.identity = object()  # a key for caches that must not keep the run alive
+        self.epoch = 0.0
+        lanes, rows = len(experiment.lanes), len(self.dataset.train_y)
+        self.diverged_at = np.full(lanes, inf)
+        self._marks_per_epoch = 1 if rows < 1000 else 4 if rows < 20_000 else 8
+        # Curves use the first rows of a large set (all sets are shuffled), or measuring would outweigh training.
+        self.sample_rows = min(max(800_000 // self.feed.inputs, 1000), 5000)
+        self._epoch_seconds = 0.0
+        self.recorder = Recorder(History(np.empty(0), np.empty((0, len(METRICS), lanes))))
+        self._measure()
+        self.checkpoints = Checkpoints(self.checkpoint())
+
+    @property
+    def history(self) -> History:
+        """The measurements up to the current moment."""
+        return self.recorder.history.until(self.epoch)
+
+    @property
+    def known_until(self) -> float:
+        """The run has been no further than this, so any earlier moment is a bounded replay away."""
+        return next_mark(float(self.recorder.history.epochs[-1]), self._marks_per_epoch)
+
+    @property
+    def seconds(self) -> float:
+        """Time spent training all lanes from step 0 to here."""
+        return sum(stack.seconds for stack in self.stacks)
+
+    def seek(self, epoch: float, deadline: float = inf) -> bool:
+        """Go to a moment. Stops short and returns False once `time.perf_counter` passes the deadline."""
+        epoch = round(float(epoch), 9)
+        if not 0 <= epoch < inf:
+            raise InputError(f"Cannot go to epoch {epoch}: epochs count up from 0.")
+        nearest = self.checkpoints.latest(epoch)
+        if not nearest.epoch <= self.epoch <= epoch:
+            self.restore(nearest)
+        while self.epoch < epoch:
+            mark = next_mark(self.epoch, self._marks_per_epoch)
+            end = min(mark, epoch, self._hop_end() if deadline < inf else inf)
+            began = perf_counter()
+            for stack in self.stacks:
+                stack.train(self.epoch, end)
+            self._epoch_seconds = (perf_counter() - began) / max(end - self.epoch, self.update_length())
+            self.epoch = end
+            if end == mark:
+                self._pass_mark()
+            if perf_counter() > deadline:
+                break
+        return self.epoch == epoch
+
+    def update_length(self) -> float:
+        """The share of an epoch between two updates of the lane that updates most often."""
+        return 1 / max(1, *(stack.updates_per_epoch(self.epoch) for stack in self.stacks))
+
+    def after_updates(self, count: int) -> float:
+        """The moment this many updates from now (or ago), counted in the lane that updates most often."""
+        whole, length = int(self.epoch), self.update_length()
+        done = int((self.epoch - whole) / length + ROUNDING)
+        return max(0.0, round(whole + (done + count) * length, 9))
+
+    def _hop_end(self) -> float:
+        affordable = HOP_SECONDS / self._epoch_seconds if self._epoch_seconds else 0
+        return max(self.after_updates(1), round(self.epoch + affordable, 9))
+
+    def _pass_mark(self) -> None:
+        if self.epoch > self.recorder.history.epochs[-1]:
+            self._measure()
+        for stack in self.stacks:  # NaN stays NaN, so these lanes are out for good and the others never notice
+            stack.network.parameters[self.diverged_at[stack.numbers] == self.epoch] = np.nan
+        if self.checkpoints.due(self.epoch):
+            self.checkpoints.add(self.checkpoint())
+
+    def _measure(self) -> None:
+        rows = self.train_sample()
+        train, test = self.score(rows), self.score(self.test_sample())
+        values = np.array([train.loss, test.loss, train.accuracy, test.accuracy, *np.zeros((3, len(train.loss)))])
+        for stack in self.stacks:
+            values[4, stack.numbers] = stuck_shares(stack.network, rows)
+            values[5:, stack.numbers] = [[stack.trainer.updates], [stack.seconds / len(stack.numbers)]]
+        if len(rows) and self.epoch:
+            ceiling = DIVERGED_LOSS * np.fmax(self.recorder.history["train_loss"][0], 1)
+            self.diverged_at[~(train.loss < ceiling) & (self.diverged_at == inf)] = self.epoch
+        values[:4, self.diverged_at <= self.epoch] = np.nan
+        self.recorder.append(self.epoch, values)
+
+    def train_sample(self) -> Rows:
+        return self.feed.train(int(self.epoch))[: self.sample_rows]
+
+    def test_sample(self) -> Rows:
+        return self.feed.test(self.epoch)[: 2 * self.sample_rows]
+
+    def score(self, rows: Rows) -> Score:
+        """Every lane's loss and accuracy on these rows, now."""
+        values = np.empty((2, len(self.diverged_at)))
+        for stack in self.stacks:
+            values[:, stack.numbers] = score(stack.network, rows, self.experiment.regression)
+        return Score(*values)
+
+    def outputs(self, encoded: Floats) -> Floats:
+        """(lanes, rows, outputs) for rows from `Feed.encode`, stored output by output."""
+        outputs = np.empty((self.dataset.outputs, len(self.diverged_at), len(encoded)), np.float32).transpose(1, 2, 0)
+        for stack in self.stacks:
+            outputs[stack.numbers] = stack.network.predict(encoded)
+        return outputs
+
+    def predict(self, rows: Any, lane: int = 0) -> NDArray[Any]:
+        """One lane's class names, or values, for new rows.
+
+        For a run on a table, give a DataFrame or a mapping of columns in the table's own units. Otherwise give an
+        array of rows like those of `dataset.test_x`.
+        """
+        outputs = self.network(lane).predict(self.feed.encode(self._inputs(rows)))[0]
+        if np.isnan(outputs).any():
+            raise InputError(f"Lane {lane} has diverged, or the rows hold NaN, so it has no prediction.")
+        if self.dataset.classes:
+            return np.asarray(np.array(self.dataset.classes)[outputs.argmax(axis=1)])
+        fitted = self.dataset.preprocessing
+        return np.asarray(outputs[:, 0] * fitted.get("target_scale", 1) + fitted.get("target_mean", 0))
+
+    def _inputs(self, rows: ArrayLike) -> Floats:
+        if self.experiment.table:
+            from mlpviz.data.tables import encode  # brings pandas, which other runs do without
+
+            return encode(self.dataset.preprocessing, rows)
+        width = self.dataset.train_x.shape[1]
+        try:
+            x = np.asarray(rows, np.float32)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Give rows of {width} numbers each.") from error
+        if x.ndim != 2 or x.shape[1] != width:
+            raise InputError(f"Give rows of {width} numbers each, not an array of shape {x.shape}.")
+        return x
+
+    def locate(self, lane: int) -> tuple[Stack, int]:
+        """A lane's stack, and its place in it."""
+        for stack in self.stacks:
+            if lane in stack.numbers:
+                return stack, stack.numbers.index(lane)
+        raise InputError(f"There is no lane {lane}: this run has lanes 0 to {len(self.diverged_at) - 1}.")
+
+    def network(self, lane: int) -> Network:
+        """A copy of one lane's network as it is now."""
+        stack, place = self.locate(lane)
+        return stack.network.single(place)
+
+    def weights(self, lane: int = 0) -> list[tuple[Floats, Floats]]:
+        """A copy of (W, b) for each layer of one lane. W is (fan_in, fan_out)."""
+        network = self.network(lane)
+        return [(weights[0], biases[0]) for weights, biases in zip(network.weights, network.biases, strict=True)]
+
+    def starting_weights(self, stack: Stack) -> list[Floats]:
+        """A stack's weights at step 0, shaped like `Network.weights`."""
+        parameters = self.checkpoints.spaced[0].arrays[self.stacks.index(stack)][0]
+        return [layer[:, :-1] for layer in split_layers(parameters, stack.network.sizes)]
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(
+            self.epoch,
+            tuple(stack.trainer.snapshot() for stack in self.stacks),
+            tuple(stack.trainer.updates for stack in self.stacks),
+            tuple(stack.seconds for stack in self.stacks),
+        )
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        for index, stack in enumerate(self.stacks):
+            stack.trainer.restore(checkpoint.arrays[index], checkpoint.updates[index])
+            stack.seconds = checkpoint.seconds[index]
+        self.epoch = checkpoint.epoch
+
+    def adopt(self, history: History, diverged_at: Floats, checkpoints: list[Checkpoint]) -> None:
+        """Take over a past that was computed elsewhere. For a new run only."""
+        self.recorder, self.diverged_at = Recorder(history), diverged_at
+        self.checkpoints.adopt(checkpoints)
+        for checkpoint in sorted(checkpoints, key=lambda each: each.epoch)[-1:]:
+            self.checkpoints.remember(checkpoint)
+
+    def inherit(self, other: "Run") -> None:
+        """Reuse another run's work, up to the epoch at which the two experiments part."""
+        parting = self.experiment.parts_from(other.experiment)
+        if parting:
+            with other.lock:
+                known = [*other.checkpoints.spaced, *other.checkpoints.recent, other.checkpoint()]
+                self.adopt(
+                    other.recorder.history.until(parting, inclusive=False),
+                    np.where(other.diverged_at < parting, other.diverged_at, inf),
+                    [checkpoint for checkpoint in known if checkpoint.epoch < parting],
+                )

@@ -1,0 +1,91 @@
+"""Lanes that can train as one array: the same shape, batch size, loss and optimizer."""
+
+from math import ceil
+from time import perf_counter
+
+import numpy as np
+
+from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.core.arrays import Floats, Integers
+from mlpviz.core.initializers import initialize
+from mlpviz.core.losses import LOSSES
+from mlpviz.core.network import CACHE_FLOATS, Network
+from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
+from mlpviz.core.trainer import Trainer, batch_order
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.training.feed import Feed, Rows
+
+ROUNDING = 1e-3  # of an update: epochs are floats, and 3 / 23 * 23 has to count as 3
+
+
+def group_lanes(experiment: Experiment) -> list[list[int]]:
+    """Lane numbers for each stack, with equal activations next to each other."""
+    groups: dict[object, list[int]] = {}
+    for number, lane in enumerate(experiment.lanes):
+        groups.setdefault(lane.stacking_key, []).append(number)
+    return [sorted(group, key=lambda number: experiment.lanes[number].activation) for group in groups.values()]
+
+
+class Stack:
+    def __init__(self, feed: Feed, numbers: list[int]) -> None:
+        self.feed, self.numbers = feed, numbers
+        self.experiment = experiment = feed.experiment
+        self.lanes = [experiment.lanes[number] for number in numbers]
+        first = self.lanes[0]
+        sizes = (feed.inputs, *first.hidden, feed.dataset.outputs)
+        self.network = Network(sizes, [ACTIVATIONS[lane.activation] for lane in self.lanes], LOSSES[first.loss])
+        for index, lane in enumerate(self.lanes):
+            initialize(self.network, index, experiment.limits(lane, sizes), lane.seed)
+        optimizer = OPTIMIZERS[first.optimizer]
+        self.trainer = Trainer(self.network, optimizer, experiment.momentum, experiment.l1, experiment.l2)
+        self.seconds = 0.0  # spent in training since step 0
+        rates = [lane.lr for lane in self.lanes]
+        self._rate: Floats | float = rates[0] if len(set(rates)) == 1 else np.array(rates)[:, None]
+        self._order: tuple[int, Integers] | None = None
+
+    def batch_size(self, rows: int) -> int:
+        return max(1, min(self.lanes[0].batch_size or rows, rows))
+
+    def updates_per_epoch(self, epoch: float) -> int:
+        rows = len(self.feed.train(int(epoch)))
+        return ceil(rows / self.batch_size(rows))
+
+    def rate(self, epoch: float) -> Floats | float:
+        experiment = self.experiment
+        return self._rate * (experiment.rate_factor(epoch) * DECAYS[experiment.decay](epoch / experiment.decay_epochs))
+
+    def train(self, start: float, end: float) -> None:
+        """Make the updates that fall between two moments. They are spread evenly over each epoch."""
+        began = perf_counter()
+        with np.errstate(all="ignore"):  # a lane that overflows is stopped at the next measurement
+            for epoch in range(int(start), ceil(end)):
+                updates = self.updates_per_epoch(epoch)
+                first, last = (int(min(max(moment - epoch, 0), 1) * updates + ROUNDING) for moment in (start, end))
+                if first < last:
+                    self._descend(self.feed.train(epoch), epoch, first, last, updates)
+        self.seconds += perf_counter() - began
+
+    def _descend(self, rows: Rows, epoch: int, first: int, last: int, updates: int) -> None:
+        steady = self.experiment.decay == "constant" and not self.experiment.lr_changes
+        step, batch = self.trainer.step, self.batch_size(len(rows))
+        if updates == 1:
+            step(rows.x, rows.targets, self.rate(epoch))
+            return
+        order = self._epoch_order(epoch, len(rows))
+        # One gather serves many batches, since indexing costs as much as a small update.
+        together = max(1, CACHE_FLOATS // (batch * rows.x.shape[1] * (order.size // len(rows))))
+        for start in range(first, last, together):
+            end = min(start + together, last)
+            chosen = order[..., start * batch : end * batch]
+            x, targets = rows.x.take(chosen, axis=0), rows.targets.take(chosen, axis=0)
+            for update in range(start, end):
+                part = np.s_[..., (update - start) * batch : (update - start + 1) * batch, :]
+                step(x[part], targets[part], self._rate if steady else self.rate(epoch + update / updates))
+
+    def _epoch_order(self, epoch: int, rows: int) -> Integers:
+        """(rows,), or (lanes, rows) where the lanes' seeds differ."""
+        if self._order is None or self._order[0] != epoch:
+            orders = {seed: batch_order(seed, epoch, rows) for seed in {lane.seed for lane in self.lanes}}
+            by_lane = [orders[lane.seed] for lane in self.lanes]
+            self._order = epoch, by_lane[0] if len(orders) == 1 else np.stack(by_lane)
+        return self._order[1]

@@ -1,1 +1,0 @@
-"""Runs turned into frames and figures. Nothing here knows of Streamlit."""

@@ -1,7 +1,0 @@
-"""Where the browser's files are."""
-
-from importlib.resources import files
-from pathlib import Path
-
-STATIC = Path(__file__).parents[1] / "ui" / "static"
-PLOTLY = Path(str(files("plotly"))) / "package_data"

@@ -1,0 +1,119 @@
+from dataclasses import fields
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mlpviz.errors import InputError
+from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.experiment.kinds import Choice, Layers, Number, Record, Several
+from mlpviz.experiment.settings import SETTINGS, TABLE
+
+
+def values(kind):
+    match kind:
+        case Number(whole=True):
+            return st.integers(kind.low, kind.high)
+        case Number():
+            return st.floats(kind.low, kind.high)
+        case Choice():
+            return st.sampled_from([name for name in kind.labels if name != TABLE])
+        case Layers():
+            return st.lists(st.integers(1, 4096), max_size=10).map(tuple)
+        case Record():
+            return st.tuples(*map(values, kind.fields.values()))
+        case Several():
+            return st.lists(values(kind.item), min_size=0 if kind.optional else 1, max_size=2).map(tuple)
+    return st.booleans()
+
+
+def test_every_field_has_a_setting():
+    assert {field.name for field in fields(Experiment)} == {*SETTINGS, "table"}
+
+
+@given(st.fixed_dictionaries({name: values(setting.kind) for name, setting in SETTINGS.items()}))
+def test_any_experiment_comes_back_from_its_text(chosen):
+    experiment = Experiment(**chosen)
+    again = Experiment().updated(experiment.texts())
+    assert (again.key, again.lanes) == (experiment.key, experiment.lanes)
+    assert all(getattr(again, name) == getattr(experiment, name) for name in experiment.texts())
+
+
+PIECES = [
+    "0",
+    "1",
+    "16",
+    "-",
+    ",",
+    "/",
+    ":",
+    "x",
+    "e",
+    ".",
+    " ",
+    "\n",
+    "nan",
+    "inf",
+    "none",
+    "full",
+    "tanh",
+    "٣",
+    "9" * 400,
+]
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(list(SETTINGS)), st.text() | st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
+def test_any_text_is_accepted_or_refused_in_one_line_that_names_the_setting(name, text):
+    try:
+        experiment = Experiment().updated({name: text})
+    except InputError as error:
+        assert str(error).startswith(name) and str(error).isprintable() and len(str(error)) < 400
+    else:
+        assert Experiment().updated(experiment.texts()).key == experiment.key
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("hidden", "3x8/0/16-4", ((8, 8, 8), (), (16, 4))),
+        ("activation", " Leaky_ReLU, tanh,tanh,", ("leaky-relu", "tanh")),
+        ("batch_size", "full,1e2", (0, 100)),
+        ("lr_changes", "9:2,3:0.5", ((3, 0.5), (9, 2))),
+        ("epochs", "none", 0),
+    ],
+)
+def test_settings_can_be_written_as_people_write_them(name, text, value):
+    assert getattr(Experiment().updated({name: text}), name) == value
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ({"activaton": "tanh"}, "Did you mean activation"),
+        ({"lr": "0.1,nan"}, 'not "nan"'),
+        ({"hidden": "11x2"}, "up to 10 widths"),
+        ({"data": "table"}, "link cannot carry"),
+        (dict.fromkeys(("seed", "lr"), ",".join(map(str, range(1, 41)))), "1,600 lanes"),
+    ],
+)
+def test_a_refusal_says_what_is_wrong(texts, message):
+    with pytest.raises(InputError, match=message):
+        Experiment().updated(texts)
+
+
+def test_lanes_are_all_combinations_and_the_chosen_setting_runs_across():
+    race = Experiment(activation=("tanh", "sigmoid"), init_scale=(1, 20))
+    assert [race.label(lane) for lane in race.lanes[:2]] == ["tanh, 1× range", "tanh, 20× range"]
+    turned = race.updated({"columns": "activation"})
+    assert [turned.label(lane) for lane in turned.lanes[:2]] == ["1× range, tanh", "1× range, sigmoid"]
+    assert set(turned.lanes) == set(race.lanes)
+
+
+def test_a_setting_with_no_bearing_on_the_run_does_not_change_its_key():
+    assert Experiment(momentum=0.5, decay_epochs=7).key == Experiment().key
+    assert Experiment(optimizer="momentum", momentum=0.5).key != Experiment(optimizer="momentum").key
+
+
+def test_regression_always_uses_squared_error():
+    assert recipe("hills").updated({"loss": "cross-entropy"}).loss == ("squared-error",)

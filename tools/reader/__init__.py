@@ -1,0 +1,1 @@
+"""Trains the handwriting reader that ships in the package."""
