@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import chardet
@@ -15,6 +15,7 @@ import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mlpviz.data.limits import MAX_BYTES, MAX_ROWS
+from mlpviz.data.tables.options import ENCODING, SHEET, ReadOption
 from mlpviz.errors import InputError, quoted
 
 TABLE_EXTENSIONS = ("csv", "tsv", "txt", "data", "xlsx")
@@ -35,30 +36,31 @@ class Rows:
     cells: pa.ChunkedArray  # a list of strings for each row, empty rows included; lengths may differ
     commas_may_be_decimal: bool
     notes: tuple[str, ...]
+    options: tuple[ReadOption, ...] = ()
 
 
-def read_rows(content: bytes) -> Rows:
+def read_rows(content: bytes, encoding: str | None, sheet: str | None) -> Rows:
     """The content decides the format, because exports are often misnamed."""
     if len(content) > MAX_BYTES:
         raise InputError(f"The file is larger than {MAX_BYTES >> 20} MB. Save fewer rows or columns.")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("This is an old or password-protected Office file. Save it as CSV or as a plain xlsx.")
     if not content.startswith(b"PK\x03\x04"):
-        return _text_rows(content)
+        return _text_rows(content, encoding)
     try:
-        return _workbook_rows(content)
+        return _workbook_rows(content, sheet)
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # damaged archives raise many types, and a Rust panic is not an Exception
         raise InputError("The file is damaged or is not an xlsx workbook. Save it again as xlsx or CSV.") from error
 
 
-def _text_rows(content: bytes) -> Rows:
+def _text_rows(content: bytes, named: str | None) -> Rows:
     guess = chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, no_match_encoding="cp932")
-    encoding = guess["encoding"] or "utf-8"
+    encoding = named or guess["encoding"] or "utf-8"
     try:
         text = content.decode(encoding).replace("\0", "").lstrip("\ufeff")
-    except UnicodeError:
+    except (UnicodeError, LookupError):
         raise InputError("The file is not text in a known encoding. Save it as CSV UTF-8 or as xlsx.") from None
     # CleverCSV tries every combination of the quotes and escapes it sees, so keep its sample small.
     sample = "\n".join(line for line in text[:10_000].splitlines()[:50] if line.strip())
@@ -75,10 +77,13 @@ def _text_rows(content: bytes) -> Rows:
             "long. Correct it, or save the table as xlsx."
         ) from None
     note = f"The text was read as {encoding}. If letters look wrong, save the file as CSV UTF-8."
-    return Rows(cells, separator != ",", () if encoding.lower().startswith(("ascii", "utf")) else (note,))
+    if not named and encoding.lower().startswith(("ascii", "utf")):
+        return Rows(cells, separator != ",", ())
+    option = replace(ENCODING, value=encoding, choices={encoding: encoding, **ENCODING.choices})
+    return Rows(cells, separator != ",", (note,), (option,))
 
 
-def _workbook_rows(content: bytes) -> Rows:
+def _workbook_rows(content: bytes, named: str | None) -> Rows:
     """The fullest visible sheet: the others tend to be notes and summaries."""
     _check_workbook_size(zipfile.ZipFile(io.BytesIO(content)))
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -87,12 +92,13 @@ def _workbook_rows(content: bytes) -> Rows:
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in ([named] if named else names))
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     rows = sheet.iter_rows() if sheet.height else iter(())
     cells = _collect([_number_text(cell) if type(cell) is float else str(cell) for cell in row] for row in rows)
     note = f"Sheet {quoted(sheet.name)} was read: it is the largest of {len(names)}."
-    return Rows(cells, True, (note,) if len(names) > 1 else ())
+    option = replace(SHEET, value=sheet.name, choices={name: name for name in names})
+    return Rows(cells, True, (note,), (option,)) if len(names) > 1 else Rows(cells, True, ())
 
 
 def _number_text(value: float) -> str:

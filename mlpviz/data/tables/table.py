@@ -14,6 +14,7 @@ from mlpviz.data.limits import MAX_ROWS
 from mlpviz.data.tables.columns import Column, plain
 from mlpviz.data.tables.files import TOO_MANY_ROWS, TOP_ROWS, read_rows
 from mlpviz.data.tables.header import find_header
+from mlpviz.data.tables.options import ReadOption, given_options
 from mlpviz.errors import InputError, quoted
 
 LONGEST_NAME = 100
@@ -28,6 +29,7 @@ class Table:
     by_name: dict[str, Column]
     rows: int
     notes: tuple[str, ...]  # how the file was read
+    options: tuple[ReadOption, ...]  # only those that matter for this file
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -47,8 +49,9 @@ def counted(count: int | np.integer[Any], noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def read_table(content: bytes, name: str) -> Table:
-    source = read_rows(content)
+def read_table(content: bytes, name: str, **options: str | None) -> Table:
+    given = given_options(options)
+    source = read_rows(content, given.get("encoding"), given.get("sheet"))
     lengths = np.asarray(pc.list_value_length(source.cells), dtype=int)
     cells = _cells_by_column(source.cells, lengths)
     filled = np.array([np.asarray(pc.not_equal(column, "")) for column in cells]).T  # (rows, columns)
@@ -88,7 +91,7 @@ def read_table(content: bytes, name: str) -> Table:
     columns = [Column.of(title, cells[index].take(body)) for title, index in zip(names, used, strict=True)]
     columns = _settle_decimal_marks(columns, source.commas_may_be_decimal, notes)
     base_name = plain(re.split(r"[/\\]", name)[-1])[:LONGEST_NAME] or "table"
-    return Table(base_name, dict(zip(names, columns, strict=True)), len(body), tuple(notes))
+    return Table(base_name, dict(zip(names, columns, strict=True)), len(body), tuple(notes), source.options)
 
 
 def _cells_by_column(rows: pa.ChunkedArray, lengths: Integers) -> list[pa.Array]:

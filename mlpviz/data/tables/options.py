@@ -1,0 +1,72 @@
+"""What a person may say about how a file is read, and the question that asks them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from mlpviz.errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class ReadOption:
+    name: str  # the keyword of read_table, and the command line's option
+    label: str
+    value: str | None  # the one in force; None in a Question
+    choices: Mapping[str, str]  # value -> wording
+    help: str
+
+
+class Question(InputError):
+    """The file can be read in two ways. Read it again with `option` set to one of its choices."""
+
+    def __init__(self, message: str, option: ReadOption) -> None:
+        super().__init__(message)
+        self.option = replace(option, value=None)
+
+    def __reduce__(self) -> tuple[type["Question"], tuple[str, ReadOption]]:
+        return Question, (str(self), self.option)
+
+
+ENCODING = ReadOption(
+    "encoding",
+    "Encoding",
+    None,
+    {
+        "utf-8": "Unicode (UTF-8)",
+        "cp1252": "Western European (Windows-1252)",
+        "cp1250": "Central European (Windows-1250)",
+        "cp1251": "Cyrillic (Windows-1251)",
+        "koi8-r": "Cyrillic (KOI8-R)",
+        "cp1253": "Greek (Windows-1253)",
+        "cp1254": "Turkish (Windows-1254)",
+        "cp1255": "Hebrew (Windows-1255)",
+        "cp1256": "Arabic (Windows-1256)",
+        "cp1257": "Baltic (Windows-1257)",
+        "cp874": "Thai (Windows-874)",
+        "gb18030": "Simplified Chinese (GBK)",
+        "cp950": "Traditional Chinese (Big5)",
+        "cp932": "Japanese (Shift_JIS)",
+        "euc_jp": "Japanese (EUC-JP)",
+        "cp949": "Korean (Windows-949)",
+        "mac-roman": "Western European (old Mac)",
+    },
+    "How a text file's bytes stand for letters. Change it if the letters look wrong.",
+)
+SHEET = ReadOption("sheet", "Sheet", None, {}, "The sheet of a workbook that holds the table.")
+CASE = ReadOption(
+    "case",
+    "Upper and lower case",
+    "auto",
+    {"auto": "Merge slips only", "merge": "One label: Yes is yes", "keep": "Different labels: Aa is not aa"},
+    "Whether labels that differ only in case are one label.",
+)
+READ_OPTIONS = {option.name: option for option in (ENCODING, SHEET, CASE)}
+
+
+def given_options(options: Mapping[str, str | None]) -> dict[str, str]:
+    """The options that say something, always in the same order."""
+    if unknown := options.keys() - READ_OPTIONS.keys():
+        raise InputError(f"There is no option {quoted(min(unknown))}. Choose from {', '.join(READ_OPTIONS)}.")
+    given = {name: str(options[name]) for name, o in READ_OPTIONS.items() if options.get(name) not in (None, o.value)}
+    if given.get("case", CASE.value) not in CASE.choices:
+        raise InputError(f"The case option cannot be {quoted(given['case'])}. Choose from {', '.join(CASE.choices)}.")
+    return given
