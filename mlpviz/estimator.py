@@ -21,7 +21,7 @@ from mlpviz.core.losses import CROSS_ENTROPY
 from mlpviz.core.network import CACHE_FLOATS, Network, with_ones
 from mlpviz.core.optimizers import OPTIMIZERS
 from mlpviz.core.trainer import DIVERGED_LOSS, Trainer, batch_order
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError, quoted, within_memory
 
 _ACTIVATIONS = ACTIVATIONS | {"logistic": SIGMOID, "identity": LINEAR}
 _ADVICE = "Lower learning_rate_init or init_scale, or standardise the inputs."
@@ -60,6 +60,7 @@ class MLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.tol, self.n_iter_no_change = tol, n_iter_no_change
         self.init, self.init_scale, self.random_state = init, init_scale, random_state
 
+    @within_memory
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.__dict__.pop("coefs_", None)  # a fit that fails must not leave the last one's weights in place
         hidden = self._check_parameters()
@@ -77,6 +78,7 @@ class MLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.intercepts_ = [biases[0].copy() for biases in network.biases]
         return self
 
+    @within_memory
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "coefs_")
         x = validate_data(self, X, reset=False)
@@ -122,7 +124,7 @@ class MLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         _refuse_divergence(end, start, self.n_iter_)
         if end > 2 * max(start, 1):
             message = f"The loss rose from {start:.3g} to {end:.3g}. {_ADVICE}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     def _epoch(self, trainer: Trainer, x: Floats, targets: Floats, order: Integers, batch: int) -> float:
         """The mean loss, each row's from just before the update that it took part in."""

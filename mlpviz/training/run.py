@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from mlpviz.core.arrays import Floats
 from mlpviz.core.network import Network, split_layers
 from mlpviz.core.trainer import DIVERGED_LOSS
-from mlpviz.errors import InputError
+from mlpviz.errors import InputError, within_memory
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training import budget
 from mlpviz.training.checkpoints import Checkpoint, Checkpoints
@@ -26,6 +26,7 @@ HOP_SECONDS = 0.02  # how often a seek with a deadline looks at the clock
 class Run:
     """Threads that share a run hold `lock` from a `seek` until they have read what they need."""
 
+    @within_memory
     def __init__(self, experiment: Experiment, limits: budget.Budget = budget.MACHINE) -> None:
         self.experiment = experiment
         self.feed = Feed(experiment)
@@ -60,6 +61,7 @@ class Run:
         """Time spent training all lanes from step 0 to here."""
         return sum(stack.seconds for stack in self.stacks)
 
+    @within_memory
     def seek(self, epoch: float, deadline: float = inf) -> bool:
         """Go to a moment. Stops short and returns False once `time.perf_counter` passes the deadline."""
         epoch = round(float(epoch), 9)
@@ -123,6 +125,7 @@ class Run:
     def test_sample(self) -> Rows:
         return self.feed.test(self.epoch)[: 2 * self.sample_rows]
 
+    @within_memory
     def score(self, rows: Rows) -> Score:
         """Every lane's loss and accuracy on these rows, now."""
         values = np.empty((2, len(self.diverged_at)))
@@ -137,6 +140,7 @@ class Run:
             outputs[stack.numbers] = stack.network.predict(encoded)
         return outputs
 
+    @within_memory
     def predict(self, rows: Any, lane: int = 0) -> NDArray[Any]:
         """One lane's class names, or values, for new rows.
 
@@ -172,6 +176,7 @@ class Run:
                 return stack, stack.numbers.index(lane)
         raise InputError(f"There is no lane {lane}: this run has lanes 0 to {len(self.diverged_at) - 1}.")
 
+    @within_memory
     def network(self, lane: int) -> Network:
         """A copy of one lane's network as it is now."""
         stack, place = self.locate(lane)
