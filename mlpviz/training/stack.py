@@ -2,6 +2,7 @@
 
 from math import ceil
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,15 @@ def group_lanes(experiment: Experiment) -> list[list[int]]:
     for number, lane in enumerate(experiment.lanes):
         groups.setdefault(lane.stacking_key, []).append(number)
     return [sorted(group, key=lambda number: experiment.lanes[number].activation) for group in groups.values()]
+
+
+class Upcoming(NamedTuple):
+    """A lane's next update."""
+
+    rows: Rows  # the training rows of its epoch
+    batch: Integers  # which of them it takes
+    rate: float
+    done_at: float  # the moment at which it has been made
 
 
 class Stack:
@@ -53,6 +63,18 @@ class Stack:
     def rate(self, epoch: float) -> Floats | float:
         experiment = self.experiment
         return self._rate * (experiment.rate_factor(epoch) * DECAYS[experiment.decay](epoch / experiment.decay_epochs))
+
+    def upcoming(self, moment: float, place: int) -> Upcoming:
+        """The first update that `train` makes for one lane when it goes on from a moment. There must be rows."""
+        epoch, updates = int(moment), self.updates_per_epoch(moment)
+        update = int((moment - epoch) * updates + ROUNDING)
+        if update == updates:
+            return self.upcoming(epoch + 1, place)
+        rows = self.feed.train(epoch)
+        size = self.batch_size(len(rows))
+        order = batch_order(self.lanes[place].seed, epoch, len(rows)) if updates > 1 else np.arange(len(rows))
+        rate = float(np.broadcast_to(self.rate(epoch + update / updates), (len(self.lanes), 1))[place, 0])
+        return Upcoming(rows, order[update * size : (update + 1) * size], rate, epoch + (update + 1) / updates)
 
     def train(self, start: float, end: float) -> None:
         """Make the updates that fall between two moments. They are spread evenly over each epoch."""
