@@ -26,11 +26,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.app: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --prefer-binary --editable .
 	@touch $@
 
 .venv/.tools: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	$(BIN)/python -m pip install --quiet --prefer-binary --editable '.[test,lint]'
 	@touch $@ .venv/.app
 
 node_modules/.package-lock.json: package.json

@@ -76,9 +76,9 @@ def open_picture(source: bytes | Image.Image, region: Box | None = None) -> Pict
 
 @cache
 def _register_heif() -> None:
-    import pi_heif  # slow to import
+    from pillow_heif.as_plugin import register_heif_opener  # slow to import
 
-    pi_heif.register_heif_opener()
+    register_heif_opener()
 
 
 def _decoded(source: bytes | Image.Image, region: Box | None) -> Picture:

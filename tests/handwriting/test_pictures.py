@@ -9,16 +9,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
+from pillow_heif import from_pillow
 
 from mlpviz.errors import InputError
 from mlpviz.handwriting import PICTURE_EXTENSIONS, read_digits
 
-FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF"]
+FORMATS = ["PNG", "JPEG", "WEBP", "AVIF", "HEIF", "BMP", "GIF", "TIFF"]
 
 
 def saved(image, format="PNG", **options):
     file = io.BytesIO()
-    image.save(file, format, **options)
+    if format == "HEIF":  # not through Pillow, to which the reader must introduce this format itself
+        from_pillow(image).save(file, **options)
+    else:
+        image.save(file, format, **options)
     return file.getvalue()
 
 
