@@ -32,10 +32,14 @@ def pack(text: bytes, arrays: Mapping[str, NDArray[Any]]) -> bytes:
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(TEXT_NAME), text)
         for name, array in arrays.items():
-            content = io.BytesIO()
-            np.save(content, np.ascontiguousarray(array), allow_pickle=False)
-            method = zipfile.ZIP_DEFLATED if name.startswith(PACKED) else zipfile.ZIP_STORED
-            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), content.getbuffer(), method, compresslevel=1)
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            if name.startswith(PACKED):
+                content = io.BytesIO()
+                np.save(content, np.ascontiguousarray(array), allow_pickle=False)
+                archive.writestr(entry, content.getbuffer(), zipfile.ZIP_DEFLATED, compresslevel=1)
+            else:
+                with archive.open(entry, "w") as stored:  # piece by piece: weights may fill most of the memory
+                    np.save(stored, np.ascontiguousarray(array), allow_pickle=False)
     return file.getvalue()
 
 
@@ -87,7 +91,7 @@ class Archive:
 def _reading(what: str) -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib and NumPy's header parser each have many ways to fail on bad bytes
         raise damaged(f"{what} cannot be read") from error

@@ -13,13 +13,13 @@ from pydantic import ValidationError
 
 from mlpviz.core.network import parameter_count
 from mlpviz.core.optimizers import OPTIMIZERS
+from mlpviz.data.atomic import write_whole
 from mlpviz.data.dataset import Axis, Dataset
 from mlpviz.data.digits import needs_download
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError, quoted, within_memory
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.settings import SETTINGS, TABLE
 from mlpviz.storage.archive import Archive, damaged, pack
-from mlpviz.storage.atomic import write_whole
 from mlpviz.storage.manifest import MAX_CHECKPOINTS, VERSION, Manifest, Table, fault, read_manifest
 from mlpviz.training import budget
 from mlpviz.training.checkpoints import Checkpoint
@@ -32,6 +32,7 @@ EARLIER_CHECKPOINT_BYTES = 8_000_000  # they only make rewinding quicker
 CHECKED_ROWS = 16
 
 
+@within_memory
 def to_bytes(run: Run) -> bytes:
     """The run up to its current moment. Whatever it computed beyond that is left out."""
     with run.lock:
@@ -44,7 +45,9 @@ def to_bytes(run: Run) -> bytes:
         for moment, each in enumerate(checkpoints):
             clock[moment][:, stack.numbers] = [[each.updates[index]], [each.seconds[index] / len(stack.numbers)]]
         for place, lane in enumerate(stack.numbers):
-            arrays[f"lanes/{lane}"] = np.array([each.arrays[index][:, place] for each in checkpoints], "<f4")
+            states = [each.arrays[index][:, place] for each in checkpoints]
+            # A large network has room for one checkpoint only, and perhaps none for a copy of it.
+            arrays[f"lanes/{lane}"] = np.asarray(states[0][None] if len(states) == 1 else states, "<f4")
     if table:
         for part, x, y in (("train", table.train_x, table.train_y), ("test", table.test_x, table.test_y)):
             arrays[f"table/{part}_x"] = np.asarray(x, "<f4")
@@ -71,11 +74,8 @@ def to_bytes(run: Run) -> bytes:
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
     """The file is replaced in one step, so a failure or a kill leaves the old one whole."""
-    content, target = to_bytes(run), Path(os.path.realpath(path))
     try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"Could not save to {quoted(path, 200)}: it is a folder or a device. Give a file name.")
-        write_whole(target, content)
+        write_whole(Path(path), to_bytes(run))
     except OSError as error:
         raise InputError(f"Could not save to {quoted(path, 200)}: {error.strerror}.") from error
 
@@ -119,6 +119,7 @@ def _usable(table: Dataset) -> bool:
     return bool(known and all(np.isfinite(array).all() for array in (table.train_x, table.test_x, y)))
 
 
+@within_memory
 def _read(file: IO[bytes], limits: budget.Budget) -> Run:
     archive = Archive(file)
     manifest = read_manifest(archive.text())

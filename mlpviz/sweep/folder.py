@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
+from mlpviz.data.atomic import write_whole
 from mlpviz.errors import InputError, quoted
-from mlpviz.storage.atomic import write_whole
 from mlpviz.sweep.bundles import Bundle, Outcome
 from mlpviz.sweep.evidence import Evidence
 from mlpviz.sweep.plan import Sweep
@@ -36,6 +36,26 @@ class Folder:
     def write(self, name: str, content: bytes) -> None:
         write_whole(self.path / name, content)
 
+    def refresh(self, name: str, content: bytes) -> bool:
+        """For a file that the journal can make again. False if it is held, as Excel on Windows holds an open file."""
+        try:
+            self.write(name, content)
+        except PermissionError:
+            return False
+        return True
+
+    def deliver(self, name: str, content: bytes) -> Path:
+        """Where the content went: to this name or, while that is held, to one beside it."""
+        path = self.path / name
+        if not self.refresh(name, content):
+            path = path.with_suffix(f".new{path.suffix}")
+            if not self.refresh(path.name, content):
+                raise InputError(
+                    f"{quoted(path, 200)} and {name} are open in another program, or read-only. "
+                    "Close them and run the same command: finished runs are kept."
+                )
+        return path
+
 
 @contextmanager
 def open_folder(path: Path, sweep: Sweep) -> Iterator[Folder]:
@@ -52,7 +72,10 @@ def open_folder(path: Path, sweep: Sweep) -> Iterator[Folder]:
     except OSError as error:
         if error.errno is None or isinstance(error, ConnectionError):  # not from the disk
             raise
-        raise InputError(f"Cannot keep the sweep in {name}: {error.strerror}. Choose another folder.") from error
+        way_out = "Choose another folder."
+        if folder.evidence.done:
+            way_out = "Finished runs are kept: put that right or move the folder, and run the same command to go on."
+        raise InputError(f"Cannot keep the sweep in {name}: {error.strerror}. {way_out}") from error
 
 
 def _claim(folder: Folder, name: str) -> None:
