@@ -16,6 +16,10 @@ class OutOfMemory(InputError):
     """What was asked for is within our limits, but beyond this machine."""
 
 
+class DownloadError(InputError):
+    """A file could not be fetched or kept."""
+
+
 def quoted(text: object, longest: int = 40) -> str:
     """A person's text, shortened to fit in a one-line message."""
     line = "".join(c if c.isprintable() else " " for c in str(text)[: longest + 1])

@@ -3,21 +3,25 @@
 import gzip
 import os
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.download import Progress, cache_folder, download
-from mlpviz.errors import InputError
+from mlpviz.data.download import BEAT_SECONDS, Progress, cache_folder, download
+from mlpviz.errors import DownloadError, InputError, within_memory
 
 DIGIT_NAMES = tuple("0123456789")
 CLOTHES = ("T-shirt", "trousers", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot")
 IDX_FILES = ("train-images-idx3-ubyte", "train-labels-idx1-ubyte", "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte")
+SHARES = (0, 0.855, 0.857, 0.999, 1)  # of a set's bytes, before and after each of those files
 
 DIGIT_SETS = {
     "mnist-5k": "MNIST, 5,000 digits",
@@ -58,22 +62,52 @@ SOURCES = {
 }
 
 _loading = {name: threading.Lock() for name in DIGIT_SETS}
+_arrived = dict.fromkeys(DIGIT_SETS, 0.0)  # the share of each download, for the viewers who wait for it too
 
 
 def load_digit_set(name: str, progress: Progress | None = None) -> Dataset:
-    """The named set, downloaded first if it has to be. `progress` hears the share of each file that has arrived."""
-    with _loading[name]:  # viewers who arrive together wait for one copy
+    """The named set, downloaded first if it has to be.
+
+    `progress` hears the share of the set that has arrived, several times a second. Whatever it raises cancels the
+    download and is passed on; files that were complete are kept for the next time.
+    """
+    hear = progress or (lambda share: None)
+    while not _loading[name].acquire(timeout=BEAT_SECONDS):  # viewers who arrive together wait for one copy
+        hear(_arrived[name])
+    try:
         if needs_download(name):
-            source = SOURCES[name]
-            try:
-                for file, md5 in zip(IDX_FILES, source.md5s, strict=True):
-                    download(f"{source.url}{file}.gz", md5, cache_folder() / name, progress)
-            except InputError as error:
-                raise InputError(
-                    f"{error} The sets mnist-5k and digits work offline; "
-                    f"or put the idx files in a folder {name} inside the folder that MLPVIZ_DATA names."
-                ) from error
+            _download_set(name, hear)
         return _load(name)
+    finally:
+        _loading[name].release()
+
+
+def _download_set(name: str, progress: Progress) -> None:
+    def hear(start: float, end: float, share: float) -> None:
+        _arrived[name] = min(start + share * (end - start), end)
+        progress(_arrived[name])
+
+    address = _address(name)
+    for file, md5, span in zip(IDX_FILES, SOURCES[name].md5s, pairwise(SHARES), strict=True):
+        try:
+            download(f"{address}{file}.gz", md5, cache_folder() / name, partial(hear, *span))
+        except DownloadError as error:
+            raise InputError(
+                f"{error} The sets mnist-5k and digits work offline; or name another host in MLPVIZ_MIRROR, "
+                f"or put the idx files in a folder {name} inside the folder that MLPVIZ_DATA names."
+            ) from error
+    progress(1)
+
+
+def _address(name: str) -> str:
+    mirror = os.environ.get("MLPVIZ_MIRROR", "").strip()
+    if not mirror:
+        return SOURCES[name].url
+    with suppress(ValueError):
+        parts = urlsplit(mirror)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return f"{mirror.rstrip('/')}/{name}/"
+    raise InputError("MLPVIZ_MIRROR is not a web address, such as http://example.org/sets. Correct or unset it.")
 
 
 def needs_download(name: str) -> bool:
@@ -96,6 +130,8 @@ def _read_idx(path: Path) -> NDArray[np.uint8]:
         dimensions = content[3]
         shape = np.frombuffer(content, ">u4", dimensions, offset=4)
         return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
+    except MemoryError:
+        raise
     except Exception as error:  # gzip, zlib and NumPy each have their own ways to fail on damaged bytes
         raise InputError(f"{path.name} is damaged or not an idx file. Delete or replace it.") from error
 
@@ -116,6 +152,7 @@ def _bundled(name: str) -> list[NDArray[Any]]:
 
 
 @cache
+@within_memory
 def _load(name: str) -> Dataset:
     arrays = [_read_idx(path) for path in _idx_paths(name) or ()] if name in SOURCES else _bundled(name)
     side, brightest = (8, 16) if name == "digits" else (28, 255)

@@ -1,51 +1,57 @@
 """Checked downloads into the user's cache."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from mlpviz.errors import InputError
+from mlpviz.data.atomic import check_writable, write_whole
+from mlpviz.errors import DownloadError
 
 Progress = Callable[[float], object]  # hears the share that is done, from 0 to 1
-
-
-class _Bar:
-    """The interface that pooch expects of a progress bar."""
-
-    def __init__(self, progress: Progress) -> None:
-        self.progress, self.total, self.done, self.percent = progress, 0, 0, -1
-
-    def update(self, count: int) -> None:
-        self.done += count
-        percent = min(100, 100 * self.done // max(self.total, 1))
-        if percent != self.percent:
-            self.percent = percent
-            self.progress(percent / 100)
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        pass
+BEAT_SECONDS = 0.2  # between calls to `progress`, even while nothing arrives, so that it can always cancel
 
 
 def cache_folder() -> Path:
     return user_cache_path("mlpviz")
 
 
-def download(url: str, md5: str, folder: Path, progress: Progress | None = None) -> None:
-    """The file appears in `folder` only once it is whole and its checksum is right."""
-    import pooch
+def download(url: str, md5: str, folder: Path, progress: Progress) -> None:
+    """The file appears in `folder` only once it is whole and its checksum is right.
 
-    name = url.rpartition("/")[2]
-    pooch.get_logger().setLevel("ERROR")
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(progress) if progress else False, chunk_size=65536, timeout=15)
+    `progress` is called on the caller's thread. Whatever it raises cancels the download and is passed on as it is.
+    """
+    from mlpviz.data.transfer import Transfer  # brings requests, which a race does without
+
+    path = folder / url.rpartition("/")[2]
+    with _using_cache():
+        if path.is_file() and _md5(path.read_bytes()) == md5:
+            return
+        folder.mkdir(parents=True, exist_ok=True)
+        check_writable(path)
+    with Transfer(url) as transfer:
+        progress(0)
+        while not transfer.wait(BEAT_SECONDS):
+            progress(transfer.share)
+        content = transfer.content()
+    if _md5(content) != md5:
+        raise DownloadError(
+            f"{path.name} from {transfer.host} has the wrong checksum, so it was discarded. "
+            "A sign-in page or a filter may have answered in its place."
+        )
+    with _using_cache():
+        write_whole(path, content)
+
+
+def _md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()
+
+
+@contextmanager
+def _using_cache() -> Iterator[None]:
     try:
-        pooch.retrieve(url, f"md5:{md5}", fname=name, path=folder, downloader=downloader)
+        yield
     except OSError as error:
-        if error.errno or isinstance(error, PermissionError):  # the errors of requests carry no number
-            raise InputError(f"Could not save {name}: the cache folder is full or not writable.") from error
-        raise InputError(f"Could not download {name}: there is no network, or its host did not answer.") from error
-    except ValueError as error:
-        raise InputError(f"The download of {name} has the wrong checksum, so it was discarded.") from error
+        raise DownloadError(f"Could not write to the cache folder: {error.strerror}.") from error
