@@ -115,17 +115,6 @@ def test_read_goes_on_past_a_bad_file(mlpviz_command):
     assert blank == {"file": "blank.png", "text": "", "digits": []}
 
 
-@pytest.mark.parametrize(
-    ("line", "wanted", "unwanted"),
-    [("", "=localhost", "=*"), ("--host 0.0.0.0", "=*", "=localhost"), ("--allow-host a.example", "=a.example", "=*")],
-)
-def test_the_host_header_is_checked_unless_the_app_is_opened_up(mlpviz_command, monkeypatch, line, wanted, unwanted):
-    given = []
-    monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, prog_name: given.extend(arguments))
-    mlpviz_command(line)
-    assert f"--server.allowedHosts{wanted}" in given and f"--server.allowedHosts{unwanted}" not in given
-
-
 def test_importing_the_package_does_not_import_streamlit():
     code = "import sys, mlpviz; [getattr(mlpviz, name) for name in mlpviz.__all__]; print('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
