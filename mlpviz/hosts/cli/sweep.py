@@ -1,6 +1,7 @@
 """mlpviz sweep"""
 
-from contextlib import nullcontext
+import warnings
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -49,16 +50,21 @@ def command(
     if jobs and scheduler:
         raise InputError("--jobs is for this machine and --scheduler for a cluster. Give one of them.")
     sweep = plan(experiment_from(options, _default_texts(given_settings(options), tune_lr)), seeds, tune_lr)
-    with cluster(scheduler) if scheduler else nullcontext(cores(jobs)) as workers, open_folder(out, sweep) as folder:
-        if folder.evidence.done:
-            note(f"Resuming: {folder.evidence.done:,} of {sweep.runs:,} runs are already finished.")
-        try:
+    warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # its advice on tasks that a failure cancelled
+    where, finished = cluster(scheduler) if scheduler else nullcontext(cores(jobs)), None
+    try:
+        with where as workers, open_folder(out, sweep) as folder:
             _train(folder, workers)
-        finally:
-            _write_tables(folder)
-        folder.write(CHART, sweep_report(folder.evidence).encode())
-    _print(folder.evidence, as_json)
-    note(f"Wrote {out / RESULTS} and {out / CHART}.")
+            finished = folder.evidence
+            files = _tables(finished) | {CHART: sweep_report(finished).encode()}
+            written = {name: folder.deliver(name, content) for name, content in files.items()}
+    finally:
+        if finished:  # even if a file could not be written
+            _print(finished, as_json)
+    for name, path in written.items():
+        if path.name != name:
+            note(f"{out / name} is open in another program, or read-only, so {path.name} stands in for it.")
+    note(f"Wrote {written[RESULTS]} and {written[CHART]}.")
 
 
 def _default_texts(given: dict[str, str], tune: bool) -> dict[str, str]:
@@ -69,20 +75,31 @@ def _default_texts(given: dict[str, str], tune: bool) -> dict[str, str]:
 
 def _train(folder: Folder, workers: Workers) -> None:
     evidence, due = folder.evidence, 0.0
-    with progress_bar(f"{evidence.sweep.runs:,} runs") as progress:
-        progress(evidence.done / evidence.sweep.runs)
-        for finished in evidence.gather(workers):
-            folder.add(*finished)
+    if evidence.done:
+        note(f"Resuming: {evidence.done:,} of {evidence.sweep.runs:,} runs are already finished.")
+    try:
+        with progress_bar(f"{evidence.sweep.runs:,} runs") as progress:
             progress(evidence.done / evidence.sweep.runs)
-            if (began := perf_counter()) > due:
-                _write_tables(folder)
-                due = began + (perf_counter() - began) / WRITING_SHARE
+            for finished in evidence.gather(workers):
+                folder.add(*finished)
+                progress(evidence.done / evidence.sweep.runs)
+                if (began := perf_counter()) > due:
+                    _refresh_tables(folder)
+                    due = began + (perf_counter() - began) / WRITING_SHARE
+    except BaseException:
+        with suppress(OSError):  # the first cause is the one to tell
+            _refresh_tables(folder)
+        raise
 
 
-def _write_tables(folder: Folder) -> None:
-    for name in (RESULTS, TUNING):
-        if records := folder.evidence.records(tuning=name == TUNING):
-            folder.write(name, csv_bytes(records))
+def _tables(evidence: Evidence) -> dict[str, bytes]:
+    tables = {name: evidence.records(tuning=name == TUNING) for name in (RESULTS, TUNING)}
+    return {name: csv_bytes(records) for name, records in tables.items() if records}
+
+
+def _refresh_tables(folder: Folder) -> None:
+    for name, content in _tables(folder.evidence).items():
+        folder.refresh(name, content)
 
 
 def _print(evidence: Evidence, as_json: bool) -> None:

@@ -1,9 +1,11 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -82,6 +84,77 @@ def test_a_killed_sweep_leaves_no_workers_and_resumes_with_its_finished_runs(mlp
     assert len((killed / "journal.jsonl").read_bytes().splitlines()) == 16
     mlpviz(*arguments, "--jobs", 1, "--out", whole)
     assert untimed(killed / "results.csv") == untimed(whole / "results.csv")
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Names that cannot be replaced, as on Windows while Excel has them open."""
+    names, replace_file = set(), Path.replace
+
+    def replace_unless_held(draft, target):
+        if target.name in names:
+            raise PermissionError(13, "Access is denied")
+        return replace_file(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_held)
+    return names
+
+
+SMALL = ("sweep", "moons", "--hidden", "2/3/4", "--epochs", 1, "--seeds", 2, "--jobs", 1)
+
+
+def test_results_that_are_open_in_a_spreadsheet_do_not_end_the_sweep(mlpviz, tmp_path, held):
+    held.add("results.csv")
+    code, out, notes = mlpviz(*SMALL, "--out", tmp_path)
+    assert code == 0 and "Of 6 runs" in out and "results.new.csv stands in" in notes
+    spare = rows(tmp_path / "results.new.csv")
+    held.add("results.new.csv")
+    code, out, notes = mlpviz(*SMALL, "--out", tmp_path)
+    assert code == 1 and "Of 6 runs" in out and "Close them" in notes
+    held.clear()
+    assert mlpviz(*SMALL, "--out", tmp_path)[0] == 0
+    assert rows(tmp_path / "results.csv") == spare and len(spare) == 6
+
+
+def test_a_disk_that_fills_up_costs_no_finished_run(mlpviz, tmp_path, monkeypatch):
+    def filling(descriptor):
+        if (tmp_path / "results.csv").exists():
+            raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", filling)
+        code, _, notes = mlpviz(*SMALL, "--out", tmp_path)
+    assert code == 1 and notes.count("\n") == 1 and "No space left on device. Finished runs are kept" in notes
+    before = rows(tmp_path / "results.csv")
+    assert mlpviz(*SMALL, "--out", tmp_path)[0] == 0
+    assert rows(tmp_path / "results.csv")[:2] == before
+
+
+FIXTURES = Path(__file__).parents[2] / "sweep" / "fixtures"
+RELEASED = {
+    "tuned": ("moons", "--points", 60, "--lr", "0.03,0.3", "--tune-lr"),
+    "table": (FIXTURES / "table.csv",),
+}
+
+
+@pytest.mark.parametrize("state", ["finished", "half"])
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_folder_from_version_0_1_resumes_whole(mlpviz, tmp_path, name, state):
+    folder, finished = shutil.copytree(FIXTURES / f"{name}-{state}", tmp_path / "out"), FIXTURES / f"{name}-finished"
+    before = (folder / "journal.jsonl").read_bytes().splitlines()
+    settings = ("--hidden", "3/4,4", "--epochs", 4, "--seeds", 2, "--jobs", 1)
+    code, _, notes = mlpviz("sweep", *RELEASED[name], *settings, "--out", folder)
+    assert code == 0 and "Resuming" in notes and (folder / "chart.html").exists()
+    after = (folder / "journal.jsonl").read_bytes().splitlines()
+    assert after[: len(before)] == before  # nothing was dropped,
+    assert len(after) == len((finished / "journal.jsonl").read_bytes().splitlines())  # and nothing was done twice
+    for table in finished.glob("*.csv"):
+        for row, released in zip(rows(folder / table.name), rows(table), strict=True):
+            for column, value in released.items():
+                if state == "half" and column.endswith(("_loss", "_accuracy")):  # processors round differently
+                    assert float(row[column]) == pytest.approx(float(value), rel=1e-4)
+                elif state == "finished" or column not in ("seconds", "status"):
+                    assert row[column] == value
 
 
 def alive(process):
