@@ -5,7 +5,8 @@ from importlib import import_module
 
 import click
 
-from mlpviz.errors import InputError
+from mlpviz.errors import InputError, within_memory
+from mlpviz.hosts.cli.spelling import spell_out_what_cannot_be_encoded
 from mlpviz.hosts.streamlit.serve import serve
 
 # Summaries stand here so that `mlpviz --help` need not import the commands.
@@ -50,14 +51,15 @@ def cli(ctx: click.Context, host: str | None, port: int | None, names: tuple[str
 
 def main(arguments: list[str] | None = None) -> None:
     """Every failure that a person can cause is one line on stderr."""
+    spell_out_what_cannot_be_encoded()
     try:
-        sys.exit(cli.main(arguments, "mlpviz", standalone_mode=False))
+        sys.exit(within_memory(cli.main)(arguments, "mlpviz", standalone_mode=False))
     except click.ClickException as error:
         message, code = error.format_message(), 2
     except InputError as error:
         message, code = str(error), 1
     except OSError as error:
-        message, code = f"{error.filename}: {error.strerror}" if error.filename else str(error), 1
+        message, code = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1
     except click.Abort:
         message, code = "Interrupted.", 130
     click.echo(f"mlpviz: {' '.join(message.split())}", err=True)

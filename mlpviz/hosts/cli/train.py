@@ -1,5 +1,7 @@
 """mlpviz train"""
 
+import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -8,10 +10,12 @@ import click
 
 from mlpviz.analysis.diagnostics import standings, verdict
 from mlpviz.analysis.results import results
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError
 from mlpviz.experiment.settings import MAX_EPOCHS
+from mlpviz.hosts.cli import destinations
+from mlpviz.hosts.cli.interruption import Stop, deferred_stop
 from mlpviz.hosts.cli.options import DATA_NAMES, experiment_from, experiment_options, given_settings
-from mlpviz.hosts.cli.output import print_json, print_table, progress_bar
+from mlpviz.hosts.cli.output import note, print_json, print_table, progress_bar
 from mlpviz.training.run import Run
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -28,35 +32,39 @@ mlpviz train spiral --activation tanh,sigmoid --init-scale 0.02,1,20"""
     "--at", type=click.FloatRange(0, MAX_EPOCHS), metavar="EPOCH", help="Report this exact moment, such as 12.5."
 )
 @click.option("--resume", type=FILE, help="Go on from a saved run; --epochs is then the total.")
-@click.option("--save", type=FILE, help="Save the run.")
+@click.option("--save", type=FILE, help="Save the run, also on Ctrl-C.")
 @click.option("--csv", type=FILE, help="Write every measurement.")
 @click.option("--gif", type=FILE, help="Write the race as an animation.")
 @click.option("--html", type=FILE, help="Write the race as one page that replays offline.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, for each lane.")
 def command(at: float | None, resume: Path | None, as_json: bool, **options: Any) -> None:
     files = {kind: options[kind] for kind in ("save", "csv", "gif", "html") if options[kind]}
-    taken = {Path(options["data"]).resolve()} if options["data"] and Path(options["data"]).exists() else set()
-    for kind, path in files.items():  # before the training, not after it
-        if not path.parent.is_dir():
-            raise InputError(f"Cannot write {quoted(path, 200)}: its folder does not exist.")
-        if path.resolve() in taken or (resume and kind != "save" and path.resolve() == resume.resolve()):
-            raise InputError(f"--{kind} would replace {quoted(path, 200)}, which is in use. Choose another name.")
-        taken.add(path.resolve())
+    destinations.check(files, options["data"], resume)
     run = _resumed(resume, options) if resume else Run(experiment_from(options))
     end = run.experiment.epochs if at is None else at
     if at is None and not end:
         raise InputError("This run has no stop epoch. Give one with --epochs.")
     if at is None and end < run.epoch:
         raise InputError(f"The saved run is at epoch {run.epoch:g}, and --epochs is the total. To look back, use --at.")
-    with progress_bar("Training") as progress:
-        while not run.seek(end, perf_counter() + 0.1):
+    saving, failures = files.pop("save", None), []
+    with deferred_stop() if saving else nullcontext(Stop()) as stop, progress_bar("Training") as progress:
+        while not run.seek(end, perf_counter() + 0.1) and not stop.signal:
             progress(run.epoch / end)
-    _write(run, files)
-    if as_json:
-        for record in results(run):
-            print_json(record)
-    else:
-        _print_results(run)
+        if saving:  # before the bar is taken down, which fails on a terminal that has been closed
+            failures.append(destinations.write(run, "save", saving))
+    try:
+        if not stop.signal:
+            for kind, path in files.items():
+                failures.append(destinations.write(run, kind, path))
+    finally:
+        for failure in filter(None, failures):
+            note(f"mlpviz: {failure}")
+        _print_results(run, as_json)
+    if stop.signal:
+        go_on = shlex.join(["--resume", str(saving), "--save", str(saving), *([] if at is None else ["--at", str(at)])])
+        saved = "" if any(failures) else f" The run is saved; go on with: mlpviz train {go_on}"
+        note(f"mlpviz: Interrupted at epoch {run.epoch:g}.{saved}")
+    click.get_current_context().exit(128 + stop.signal if stop.signal else int(any(failures)))
 
 
 def _resumed(path: Path, options: dict[str, Any]) -> Run:
@@ -72,24 +80,11 @@ def _resumed(path: Path, options: dict[str, Any]) -> Run:
     return run
 
 
-def _write(run: Run, files: dict[str, Path]) -> None:
-    for kind, path in files.items():
-        if kind == "save":
-            from mlpviz.storage.saved import save
-
-            save(run, path)
-        elif kind == "csv":
-            from mlpviz.export.exports import metrics_csv
-
-            path.write_bytes(metrics_csv(run, run.epoch))
-        else:
-            from mlpviz.export.exports import film
-
-            with progress_bar(f"Making the {kind.upper()}") as progress:
-                path.write_bytes(film(kind, run, run.epoch, progress))
-
-
-def _print_results(run: Run) -> None:
+def _print_results(run: Run, as_json: bool) -> None:
+    if as_json:
+        for record in results(run):
+            print_json(record)
+        return
     experiment = run.experiment
     measure, heading, form = ("r2", "R²", ".3f") if experiment.regression else ("accuracy", "accuracy", ".1%")
     columns = {
