@@ -55,27 +55,29 @@ def _photographed(sheet: Pixels, shadow: float = 0) -> Image.Image:
 
 
 def ruled_paper() -> Image.Image:
-    sheet = _painted((250, 247, 238), _ruling(62), 1, (150, 180, 215))
-    return _photographed(_painted(sheet, write("2718", 150, 150, 185, seed=1), 6, (25, 50, 155)), shadow=0.4)
+    sheet = _painted((250, 247, 238), _ruling(62), 1.3, (150, 180, 215))
+    return _photographed(_painted(sheet, write("2718", 150, 150, 185, seed=1), 7.5, (25, 50, 155)), shadow=0.4)
 
 
 def chalk() -> Image.Image:
     board = np.array([38, 62, 54]) + 3 * _texture(60, seed=4)[..., None]
-    return _photographed(_painted(board, write("365", 100, 135, 220, seed=2), 14, (240, 240, 230), roughness=0.18))
+    return _photographed(_painted(board, write("365", 100, 135, 220, seed=2), 15.5, (240, 240, 230), roughness=0.18))
 
 
 def two_rows() -> Image.Image:
     strokes = write("01234\n56789", 150, 95, 120, seed=3)
-    return _photographed(_painted((246, 244, 240), strokes, 7, (35, 35, 40)), shadow=0.12)
+    return _photographed(_painted((246, 244, 240), strokes, 9, (35, 35, 40)), shadow=0.12)
 
 
 def squared_paper() -> Image.Image:
-    sheet = _painted((250, 250, 246), _ruling(40) + _ruling(40, upright=True), 1, (170, 195, 210))
-    return _photographed(_painted(sheet, write("1797", 130, 160, 170, seed=4, form=1), 4, (85, 85, 92), 0.12))
+    sheet = _painted((250, 250, 246), _ruling(40) + _ruling(40, upright=True), 1.3, (170, 195, 210))
+    return _photographed(_painted(sheet, write("1797", 130, 160, 170, seed=4, form=1), 5.5, (85, 85, 92), 0.12))
 
 
 def marker() -> Image.Image:
-    return _photographed(_painted((255, 232, 120), write("5", 275, 100, 300, seed=5, form=3), 30, (200, 30, 45)), 0.15)
+    return _photographed(
+        _painted((255, 232, 120), write("5", 275, 100, 300, seed=5, form=3), 31.5, (200, 30, 45)), 0.15
+    )
 
 
 EXAMPLES: dict[str, Callable[[], Image.Image]] = {

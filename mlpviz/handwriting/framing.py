@@ -1,10 +1,12 @@
 """One glyph's ink -> the 28x28 input. Training pictures and people's pictures both come through here."""
 
-import cv2
 import numpy as np
 
 from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.raster import disc, edge_length, extent, padded, resized, shifted_rows, thickened, thinned
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
+
+Stages = list[tuple[str, Pixels]]  # labelled pictures
 
 SIDE, FIT = 28, 20  # as in MNIST: a digit fills 20x20 pixels of 28x28
 ZOOM = 3  # the pen and the slant are adjusted at this multiple of the final size
@@ -18,7 +20,7 @@ def frame(ink: Pixels, steps: Steps = ALL_STEPS) -> Pixels:
     return framing_stages(ink, steps)[-1][1]
 
 
-def framing_stages(ink: Pixels, steps: Steps = ALL_STEPS) -> list[tuple[str, Pixels]]:
+def framing_stages(ink: Pixels, steps: Steps = ALL_STEPS) -> Stages:
     """The glyph after each step that is switched on. The last is the input."""
     if steps.crop:
         ink = trim(ink)
@@ -33,30 +35,28 @@ def framing_stages(ink: Pixels, steps: Steps = ALL_STEPS) -> list[tuple[str, Pix
     if steps.crop:
         pixels = _placed(_fitted(trim(ink)), steps.centre)
     else:
-        pixels = cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        pixels = resized(ink, SIDE, SIDE)
         pixels = _placed(pixels, centre=True) if steps.centre else pixels
     return [*stages, ("28×28 input", np.clip(pixels, 0, 1))]
 
 
+def inked_part(ink: Pixels) -> tuple[slice, slice] | None:
+    return extent(ink > 0.2 * ink.max())
+
+
 def trim(ink: Pixels) -> Pixels:
-    left, top, width, height = cv2.boundingRect((ink > 0.2 * ink.max()).view(np.uint8))
-    return ink[top : top + height, left : left + width] if width else ink
+    part = inked_part(ink)
+    return ink[part] if part else ink
 
 
 def stroke_width(ink: Pixels) -> float:
     """Twice the area over the outline's length, which for a long stroke is its width."""
-    padded = _padded(ink, 2)
-    slope = cv2.magnitude(cv2.Sobel(padded, cv2.CV_32F, 1, 0), cv2.Sobel(padded, cv2.CV_32F, 0, 1))
-    return 2 * float(padded.sum()) / max(float(slope.sum()) / 8, 1e-6)
-
-
-def _padded(ink: Pixels, margin: int) -> Pixels:
-    return cv2.copyMakeBorder(ink, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=0)
+    return 2 * float(ink.sum()) / max(edge_length(ink), 1e-6)
 
 
 def _scaled(ink: Pixels, scale: float) -> Pixels:
-    size = max(1, round(ink.shape[1] * scale)), max(1, round(ink.shape[0] * scale))
-    return cv2.resize(ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    height, width = (max(1, round(side * scale)) for side in ink.shape)
+    return resized(ink, width, height, interpolate=scale >= 1)
 
 
 def _full_strength(ink: Pixels) -> Pixels:
@@ -72,33 +72,34 @@ def _even_pen(ink: Pixels, keep_size: bool) -> Pixels:
     if change < 1:
         return ink
     size = round(change) + 1
-    distance = np.hypot(*(np.indices((size, size)) - (size - 1) / 2))
-    disc = (distance <= size / 2).astype(np.uint8)
-    ink = ink if keep_size else _padded(ink, size)
-    return _full_strength(cv2.dilate(ink, disc) if missing > 0 else cv2.erode(ink, disc))
+    ink = ink if keep_size else padded(ink, size)
+    return _full_strength(thickened(ink, disc(size)) if missing > 0 else thinned(ink, disc(size)))
 
 
 def _upright(ink: Pixels, keep_size: bool) -> Pixels:
-    moments = cv2.moments(ink)
-    if moments["mu02"] < 1e-3:
-        return ink
-    shear = min(max(moments["mu11"] / moments["mu02"], -MOST_SHEAR), MOST_SHEAR)
     height, width = ink.shape
+    in_row, y = ink.sum(axis=1), np.arange(height)
+    below_centre = y - _mean_place(in_row)
+    spread = float(in_row @ below_centre**2)
+    if spread < 1e-3:
+        return ink
+    lean = float(ink @ np.arange(width, dtype=np.float32) @ below_centre) / spread
+    shear = min(max(lean, -MOST_SHEAR), MOST_SHEAR)
     extra = 0 if keep_size else int(abs(shear) * height) + 2
-    matrix = np.array([[1, -shear, (shear * height + extra) / 2], [0, 1, 0]])
-    return cv2.warpAffine(ink, matrix, (width + extra, height))
+    return shifted_rows(ink, (shear * height + extra) / 2 - shear * y, width + extra)
 
 
 def _fitted(ink: Pixels) -> Pixels:
     height, width = ink.shape
     size = round(FIT * width / max(width, height)), round(FIT * height / max(width / MOST_STRETCH, height))
-    return cv2.resize(ink, (max(1, size[0]), max(1, size[1])), interpolation=cv2.INTER_AREA)
+    return resized(ink, max(1, size[0]), max(1, size[1]))
 
 
 def _placed(ink: Pixels, centre: bool) -> Pixels:
-    moments = cv2.moments(ink)
-    x = y = 0
-    if centre and moments["m00"] > 0:
-        # Whole pixels, since a shift by a fraction would blur the strokes.
-        x, y = (round((SIDE - 1) / 2 - moments[axis] / moments["m00"]) for axis in ("m10", "m01"))
-    return cv2.warpAffine(ink, np.array([[1.0, 0, x], [0, 1, y]]), (SIDE, SIDE), flags=cv2.INTER_NEAREST)
+    # Whole pixels, since a shift by a fraction would blur the strokes.
+    x, y = (round((SIDE - 1) / 2 - _mean_place(ink.sum(axis=axis))) if centre else 0 for axis in (0, 1))
+    return padded(ink, 2 * SIDE)[2 * SIDE - y :, 2 * SIDE - x :][:SIDE, :SIDE]
+
+
+def _mean_place(masses: Pixels) -> float:
+    return float(masses @ np.arange(len(masses))) / (float(masses.sum()) or 1)

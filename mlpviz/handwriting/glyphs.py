@@ -7,7 +7,7 @@ from math import exp, inf
 import numpy as np
 
 from mlpviz.core.arrays import Floats
-from mlpviz.handwriting.framing import frame, stroke_width
+from mlpviz.handwriting.framing import stroke_width
 from mlpviz.handwriting.marks import Mark, enclosing, joined, trimmed
 from mlpviz.handwriting.model import SEVERAL_DIGITS, classify
 
@@ -77,7 +77,7 @@ def in_rows(marks: list[Mark]) -> list[list[int]]:
 
 
 def _judged(marks: list[Mark]) -> list[Glyph]:
-    probabilities = classify(np.array([frame(mark.ink) for mark in marks]), average=False)
+    probabilities = classify(np.array([mark.stages[-1][1] for mark in marks]), average=False)
     return [Glyph(mark, row) for mark, row in zip(marks, probabilities, strict=True)]
 
 

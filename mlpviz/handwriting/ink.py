@@ -1,27 +1,18 @@
 """RGB -> how much ink there is at each pixel, whatever the colours and the light."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.arrays import EDGE, Ink, Pixels
 from mlpviz.handwriting.lines import without_lines
 from mlpviz.handwriting.steps import Steps
 
 SMALLEST_SIDE = 112  # smaller pictures are enlarged, so that a stroke is several pixels wide
 FAINTEST = 0.05  # a mark that takes less of the paper's brightness than this is not ink
-EDGE = 0.25  # a stroke ends where it fades to this share of the strongest ink
 FINE, MEDIUM, BROAD = 0.045, 0.12, 0.4  # the widest stroke, as a share of the picture's longer side
 NOISE_MARGIN = 4  # standard deviations of the paper's grain
-
-
-@dataclass(frozen=True)
-class Ink:
-    amount: Pixels  # float32, about 1 in the strongest strokes
-    threshold: float = EDGE  # less than this is paper
-    paper: Pixels | None = None  # RGB without the ink, where there is a picture
 
 
 def find_inks(rgb: Pixels, steps: Steps) -> Iterator[Ink]:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
-from mlpviz.handwriting.arrays import Box, Pixels
-from mlpviz.handwriting.ink import Ink
+from mlpviz.handwriting.arrays import Box, Ink, Pixels
+from mlpviz.handwriting.framing import Stages, framing_stages, inked_part
+from mlpviz.handwriting.pieces import connected_pieces
+from mlpviz.handwriting.raster import square, thickened
 
 MOST_MARKS = 600
 STRONG = 0.42  # a mark that never gets this dark is a smudge, or shows through from the back
@@ -42,6 +43,10 @@ class Mark:
         return float(self.ink.sum())
 
     @cached_property
+    def stages(self) -> Stages:
+        return framing_stages(self.ink)
+
+    @cached_property
     def points(self) -> Pixels:
         """A sample of its pixels as x + iy, for measuring gaps."""
         y, x = np.nonzero(self.ink > 0.2 * self.ink.max())
@@ -50,8 +55,8 @@ class Mark:
 
 
 def trimmed(ink: Pixels, left: int = 0, top: int = 0) -> Mark | None:
-    x, y, width, height = cv2.boundingRect((ink > 0.2 * ink.max()).view(np.uint8))
-    return Mark(left + x, top + y, ink[y : y + height, x : x + width]) if width else None
+    part = inked_part(ink)
+    return Mark(left + part[1].start, top + part[0].start, ink[part]) if part else None
 
 
 def joined(marks: list[Mark]) -> Mark:
@@ -69,17 +74,14 @@ def enclosing(boxes: list[Box]) -> Box:
 
 
 def find_marks(ink: Ink) -> list[Mark]:
-    inked = ink.amount > ink.threshold
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
-    strong = np.bincount(labels[ink.amount > max(STRONG, 1.3 * ink.threshold)], minlength=count)
-    strong[0] = 0
+    labels, boxes = connected_pieces(ink.amount > ink.threshold)
+    strong = np.bincount(labels[ink.amount > max(STRONG, 1.3 * ink.threshold)])[1:]
     marks = []
-    for label in np.argsort(-strong, kind="stable")[: min(MOST_MARKS, int(np.count_nonzero(strong)))]:
-        left, top, width, height, _ = stats[label].tolist()
-        place = np.s_[top : top + height, left : left + width]
+    for index in np.argsort(-strong, kind="stable")[: min(MOST_MARKS, int(np.count_nonzero(strong)))].tolist():
+        left, top, right, bottom = boxes[index].tolist()
+        place = np.s_[top:bottom, left:right]
         # One more pixel all round keeps the soft edge of the stroke.
-        own = cv2.dilate((labels[place] == label).view(np.uint8), np.ones((3, 3), np.uint8))
-        marks.append(Mark(left, top, ink.amount[place] * own))
+        marks.append(Mark(left, top, ink.amount[place] * thickened(labels[place] == index + 1, square(3))))
     return marks
 
 

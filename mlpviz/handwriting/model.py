@@ -3,7 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from mlpviz.core.activations import RELU
@@ -12,6 +11,7 @@ from mlpviz.core.losses import CROSS_ENTROPY
 from mlpviz.core.network import Network, Signals, with_ones
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.framing import SIDE
+from mlpviz.handwriting.raster import turned
 
 WEIGHTS = Path(__file__).with_name("reader.npz")
 NOT_A_DIGIT, SEVERAL_DIGITS = 10, 11  # the outputs after the ten digits
@@ -34,17 +34,17 @@ def load_network(path: Path) -> Network:
 @cache
 def shipped_network() -> Network:
     """One copy for all threads, which only read it."""
-    return load_network(WEIGHTS)
+    network = load_network(WEIGHTS)
+    # With no BLAS, as in a browser, matmul is four times as fast when each unit's weights lie side by side.
+    network.layers[:] = [np.asfortranarray(layer[0])[None] for layer in network.layers]
+    return network
 
 
 def classify(inputs: Pixels, average: bool = True, network: Network | None = None) -> Floats:
     """(glyphs, 28, 28) -> (glyphs, OUTPUTS) probabilities."""
     network = network or shipped_network()
-    views = [inputs]
-    for degrees, scale in NUDGES if average else ():
-        matrix = cv2.getRotationMatrix2D(((SIDE - 1) / 2,) * 2, degrees, scale)
-        views.append(np.array([cv2.warpAffine(pixels, matrix, (SIDE, SIDE)) for pixels in inputs]))
-    x = with_ones(np.concatenate(views).reshape(-1, SIDE * SIDE))
+    views = np.concatenate([inputs[None], turned(inputs, NUDGES)]) if average else inputs[None]
+    x = with_ones(views.reshape(-1, SIDE * SIDE))
     predictions = network.forward(x, Signals(network, len(x)))
     return np.asarray(predictions[0].reshape(len(views), len(inputs), OUTPUTS).mean(axis=0))
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -10,14 +9,13 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from mlpviz.errors import InputError
-from mlpviz.handwriting.arrays import Box
+from mlpviz.handwriting.arrays import WORKING_SIDE, Box, Picture
 
 Source = str | os.PathLike[str] | bytes | Image.Image
 
 PICTURE_EXTENSIONS = ("png", "jpg", "jpeg", "webp", "heic", "heif", "avif", "bmp", "gif", "tif", "tiff")
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "HEIF", "BMP", "GIF", "TIFF")  # Pillow's own list would start Ghostscript
 MOST_MEGABYTES, MOST_MEGAPIXELS = 50, 120
-WORKING_SIDE = 1000
 TOO_MANY_PIXELS = f"The picture has more than {MOST_MEGAPIXELS} megapixels. Shrink or crop it."
 TURNS = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -28,13 +26,6 @@ TURNS = {  # by EXIF orientation
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-
-
-@dataclass(frozen=True)
-class Picture:
-    rgb: Image.Image  # `region`, at most WORKING_SIDE pixels long
-    size: tuple[int, int]  # of the upright original
-    region: Box  # in the original's pixels
 
 
 def contents(source: Source) -> bytes | Image.Image:
@@ -96,8 +87,8 @@ def _decoded(source: bytes | Image.Image, region: Box | None) -> Picture:
     orientation = _orientation(image)
     size = size[::-1] if orientation > 4 else size
     if region is None:
-        return Picture(_turned(_working_rgb(image), orientation), size, (0, 0, *size))
-    return Picture(_working_rgb(_turned(image, orientation).crop(region)), size, region)
+        return Picture(np.asarray(_turned(_working_rgb(image), orientation)), size, (0, 0, *size))
+    return Picture(np.asarray(_working_rgb(_turned(image, orientation).crop(region))), size, region)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -1,12 +1,11 @@
 """Whether a glyph is writing at all. Any branch or railing has the shape of a 1, so shape alone cannot tell."""
 
-import cv2
 import numpy as np
 
-from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.arrays import Ink, Pixels
 from mlpviz.handwriting.framing import stroke_width
-from mlpviz.handwriting.ink import Ink
 from mlpviz.handwriting.marks import Mark
+from mlpviz.handwriting.raster import square, thickened
 
 LEAST_EXPLAINED = 0.7  # share of all ink that is digits
 MOST_CLUTTER = 0.1  # mean stray ink around a glyph, as a share of the glyph's own strength
@@ -31,10 +30,10 @@ def look_written(glyphs: list[Mark], marks: list[Mark], ink: Ink) -> list[bool]:
 
 
 def _stray_ink(ink: Ink, glyphs: list[Mark]) -> Pixels:
-    written = np.zeros(ink.amount.shape, np.uint8)
+    written = np.zeros(ink.amount.shape, bool)
     for glyph in glyphs:
         written[glyph.top :, glyph.left :][: glyph.height, : glyph.width] |= glyph.ink > 0
-    return np.asarray(ink.amount * (1 - cv2.dilate(written, np.ones((5, 5), np.uint8))))
+    return np.asarray(ink.amount * ~thickened(written, square(5)))
 
 
 def _around(glyph: Mark, pixels: Pixels) -> Pixels:

@@ -9,6 +9,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
+from mlpviz import handwriting
 from mlpviz.core.network import Signals, with_ones
 from mlpviz.handwriting import STEP_HELP, Steps, draw_boxes, evidence, read_strokes
 from mlpviz.handwriting.examples import write
@@ -89,6 +90,36 @@ def test_threads_do_not_disturb_each_other():
         assert list(pool.map(answer, range(20, 44))) == [answer(number) for number in range(20, 44)]
 
 
-def test_importing_loads_no_heavy_library():
-    code = "import sys, mlpviz.handwriting; print(*{'sklearn', 'streamlit', 'scipy', 'pandas'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+WITH_NUMPY_ALONE = """
+import json, sys
+sys.modules.update(dict.fromkeys(["PIL", "pillow_heif", "cv2", "scipy", "pandas", "sklearn", "streamlit"]))
+from mlpviz.handwriting import STEP_HELP, Steps, evidence, read_strokes
+from mlpviz.stage import wire
+from mlpviz.stage.boards.readings import explanation, summary
+
+strokes = json.load(sys.stdin)
+for step in STEP_HELP:
+    wire.part(explanation(read_strokes(strokes, Steps(**{step: False})), 0), compress=False)
+reading = read_strokes(strokes)
+shapes = [picture.pixels.shape for _, picture in explanation(reading, 0)["steps"]]
+print(json.dumps([summary(reading), shapes[1:], evidence(reading.digits[0]).shape]))
+"""
+
+
+def test_a_drawing_is_read_and_explained_with_no_picture_library():
+    strokes = write("2", 40, 60, 150)
+    strokes += write("07", np.vstack(strokes)[:, 0].max() - 3, 60, 150)  # the 0 touches the 2
+    sent = json.dumps([stroke.tolist() for stroke in strokes])
+    answer = subprocess.check_output([sys.executable, "-c", WITH_NUMPY_ALONE], input=sent, text=True)
+    assert json.loads(answer) == ["207", [[84, 84]] * 3 + [[28, 28], [28, 28, 3]], [28, 28]]
+
+
+def test_every_public_name_is_there():
+    assert all(getattr(handwriting, name) for name in handwriting.__all__)
+    assert not hasattr(handwriting, "read_letters")
+
+
+def test_the_crop_and_the_picture_are_rgb_images_of_the_ink(reading):
+    crop = reading.digits[0].stages[0][1]
+    assert (crop.mode, reading.picture.mode) == ("RGB", "RGB")
+    assert crop.getextrema() == reading.picture.getextrema() == ((0, 255),) * 3

@@ -104,7 +104,7 @@ def test_hairline_and_marker(cover, pen):
     assert [read_digits(picture(cover(d, (300, 300), (70, 40), 220, pen))).text for d in DIGITS] == list(DIGITS)
 
 
-@pytest.mark.parametrize("pen", [2, 14])
+@pytest.mark.parametrize("pen", [3.5, 15])
 def test_digits_cropped_with_no_margin(cover, pen):
     assert [read_digits(picture(trim(cover(d, pen=pen, form=1)))).text for d in DIGITS] == list(DIGITS)
 

@@ -70,6 +70,11 @@ def test_a_malformed_drawing_gets_a_message(strokes):
         read_strokes(strokes)
 
 
+def test_a_drawing_that_would_take_seconds_to_ink_gets_a_message():
+    with pytest.raises(InputError, match="too much ink"):
+        read_strokes([[(0, 0), (640, 280)] * 1000])
+
+
 points = st.tuples(st.floats(-50, 700), st.floats(-50, 330)) | st.tuples(st.floats(-1e5, 1e5), st.floats(-1e5, 1e5))
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from mlpviz.handwriting import Digit, Reading, evidence
+from mlpviz.handwriting.arrays import Pixels
 from mlpviz.stage.board import Payload
 from mlpviz.stage.palette import CLASS_COLOURS, rgb
 from mlpviz.stage.pictures import Picture
@@ -31,17 +31,17 @@ def record(file: str, reading: Reading | str) -> dict[str, Any]:
     }
 
 
-def evidence_picture(digit: Digit) -> Image.Image:
+def evidence_picture(digit: Digit) -> Pixels:
     """The input in dark grey, with blue where ink spoke for the answer and orange where it spoke against."""
     signed = evidence(digit)
     signed = signed / max(float(np.abs(signed).max()), 1e-12)
     colour = np.where(signed[..., None] > 0, rgb(CLASS_COLOURS[0]), rgb(CLASS_COLOURS[1]))
     pixels = 50 * digit.pixels[..., None] + 1.3 * np.sqrt(np.abs(signed))[..., None] * colour
-    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+    return np.asarray(pixels.clip(0, 255), np.uint8)
 
 
-def steps(digit: Digit) -> list[tuple[str, Image.Image]]:
-    return [*digit.stages, ("Blue spoke for it, orange against", evidence_picture(digit))]
+def steps(digit: Digit) -> list[tuple[str, Pixels]]:
+    return [*digit.stage_arrays, ("Blue spoke for it, orange against", evidence_picture(digit))]
 
 
 def _remark(digit: Digit, several: bool) -> str:
@@ -64,5 +64,5 @@ def explanation(reading: Reading | None, chosen: int) -> Payload:
         "chosen": chosen,
         "remark": _remark(digits[chosen], len(digits) > 1),
         "probabilities": digits[chosen].probabilities,
-        "steps": [(label, Picture(np.asarray(picture))) for label, picture in steps(digits[chosen])],
+        "steps": [(label, Picture(picture)) for label, picture in steps(digits[chosen])],
     }

@@ -1,0 +1,29 @@
+"""A reading, drawn on its picture."""
+
+from PIL import Image, ImageDraw, ImageFont
+
+from mlpviz.handwriting.reading import Reading
+
+SURE_COLOUR, UNSURE_COLOUR = "#0072b2", "#d55e00"
+SMALLEST_PREVIEW = 280
+
+
+def draw_boxes(reading: Reading) -> Image.Image:
+    """The preview, with a box and the answer at each digit. A doubtful one has a question mark."""
+    picture = reading.picture.copy()
+    if max(picture.size) < SMALLEST_PREVIEW:
+        zoom = -(-SMALLEST_PREVIEW // max(picture.size))
+        picture = picture.resize((picture.width * zoom, picture.height * zoom), Image.Resampling.NEAREST)
+    draw, scale, line = ImageDraw.Draw(picture), max(picture.size) / max(reading.size), 2 + max(picture.size) // 800
+    for digit in reading.digits:
+        left, top, right, bottom = (edge * scale for edge in digit.box)
+        left, top = max(left - 2 * line, 0), max(top - 2 * line, 0)
+        right, bottom = min(right + 2 * line, picture.width), min(bottom + 2 * line, picture.height)
+        colour, label = (SURE_COLOUR, f"{digit.digit}") if digit.sure else (UNSURE_COLOUR, f"{digit.digit}?")
+        height = round(min(max(0.35 * (bottom - top), 14), 20 + max(picture.size) / 40))
+        font, tag_top = ImageFont.load_default(height), max(top - height, 0)
+        tag_width = draw.textlength(label, font) + height / 2
+        draw.rectangle((left, top, max(left, right - 1), max(top, bottom - 1)), outline=colour, width=line)
+        draw.rectangle((left, tag_top, left + tag_width, tag_top + height), fill=colour)
+        draw.text((left + tag_width / 2, tag_top + height / 2), label, "white", font, anchor="mm")
+    return picture
