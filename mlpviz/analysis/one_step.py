@@ -1,4 +1,7 @@
-"""One update from one sample, with every number on the way. All of them come from the core, run on a copy."""
+"""One sample's way through a lane, and the lane's next update, with every number on the way.
+
+All of them come from the core, run on a copy.
+"""
 
 from dataclasses import dataclass
 
@@ -6,10 +9,12 @@ import numpy as np
 
 from mlpviz.analysis.signal_flow import curve, measure
 from mlpviz.core.arrays import Floats
-from mlpviz.core.network import Network, Signals, split_layers
+from mlpviz.core.network import Signals, split_layers
 from mlpviz.core.trainer import Trainer
 from mlpviz.errors import InputError
+from mlpviz.training.feed import Rows
 from mlpviz.training.run import Run
+from mlpviz.training.scores import score
 
 NUDGE = 1e-5  # in float64 this leaves about eight digits of a central difference right
 
@@ -26,26 +31,13 @@ class Weight:
         return float(layers[self.layer][0, self.source, self.unit])
 
 
-@dataclass(frozen=True)
-class Update:
-    """What the lane's own optimizer, with the memory it has now, makes of one sample."""
-
-    number: int  # counting this one
-    rate: float
-    after: list[Floats]  # shaped like `Network.layers`
-    memory_before: list[list[Floats]]  # the same, for each of the optimizer's slots
-    memory_after: list[list[Floats]]
-    loss_after: float
-
-
 class Step:
     """One training row's way forward and back through a lane as it is now."""
 
-    def __init__(self, run: Run, lane: int, sample: int) -> None:
-        rows = run.feed.train(int(run.epoch))
+    def __init__(self, run: Run, lane: int, sample: int, rows: Rows | None = None) -> None:
+        rows = rows or run.feed.train(int(run.epoch))
         if not 0 <= sample < len(rows):
             raise InputError(f"There is no sample {sample}: the training data has {len(rows):,} rows.")
-        self._run, self._lane = run, lane
         stack, place = run.locate(lane)
         self.network = stack.network.single(place, np.float64)
         self.row = rows[sample : sample + 1]
@@ -53,7 +45,7 @@ class Step:
         flow = self.flow = measure(self.network, self.row.x.astype(np.float64), self.row.targets)
         self.a = [flow.x[0], *(a[0] for a in flow.activations)]  # a[0] is x, so layer n takes a[n] and gives a[n + 1]
         self.z, self.delta = [z[0] for z in flow.z], [delta[0] for delta in flow.deltas]
-        self.loss = self._loss(self.network)
+        self.loss = self._loss()
 
     def inputs(self, layer: int) -> Floats:
         """What a layer takes, with the bias's constant 1 last."""
@@ -74,7 +66,7 @@ class Step:
         losses = []
         for nudge in (NUDGE, -NUDGE):
             layer[weight.source, weight.unit] = value + nudge
-            losses.append(self._loss(self.network))
+            losses.append(self._loss())
         layer[weight.source, weight.unit] = value
         return losses[0], losses[1]
 
@@ -82,23 +74,41 @@ class Step:
         raised, lowered = self.nudged_losses(weight)
         return (raised - lowered) / (2 * NUDGE)
 
-    def update(self) -> Update:
-        """Call this while the run is still at the moment at which the step was made."""
-        stack, place = self._run.locate(self._lane)
-        real, network = stack.trainer, self.network.single(0, np.float64)
-        trainer = Trainer(network, real.optimizer, real.momentum, real.l1, real.l2)
-        before = [slot[place : place + 1].copy() for slot in real.memory]
-        for slot, saved in zip(trainer.memory, before, strict=True):
-            slot[...] = saved
-        trainer.updates = real.updates
-        rate = float(np.broadcast_to(stack.rate(self._run.epoch), (len(stack.lanes), 1))[place, 0])
+    def _loss(self) -> float:
+        signals = Signals(self.network, 1)
         with np.errstate(all="ignore"):
-            trainer.step(self.row.x.astype(np.float64), self.row.targets, rate)
-        memories = ([split_layers(slot, network.sizes) for slot in slots] for slots in (before, trainer.memory))
-        return Update(trainer.updates, rate, network.layers, next(memories), next(memories), self._loss(network))
+            self.network.forward(self.row.x.astype(np.float64), signals)
+            return float(self.network.loss.per_sample(signals.z, self.row.targets)[0, 0])
 
-    def _loss(self, network: Network) -> float:
-        signals = Signals(network, 1)
+
+class Update:
+    """The update that a lane makes next: its real batch, rate and optimizer memory, in the race's own float32."""
+
+    def __init__(self, run: Run, lane: int) -> None:
+        stack, place = run.locate(lane)
+        rows, self.batch, self.rate, _ = stack.upcoming(run.epoch, place)
+        real, network = stack.trainer, run.network(lane)
+        self.trainer = trainer = Trainer(network, real.optimizer, real.momentum, real.l1, real.l2)
+        state = np.stack([array[place : place + 1] for array in (stack.network.parameters, *real.memory)])
+        trainer.restore(state, real.updates)
+        self.starting_rate = stack.lanes[place].lr
+
+        x, targets = rows.x[self.batch], rows.targets[self.batch]
+        signals = network.signals(len(x))
+        self.gradient = split_layers(network.gradient(x, targets, signals), network.sizes)  # the batch's mean
         with np.errstate(all="ignore"):
-            network.forward(self.row.x.astype(np.float64), signals)
-            return float(network.loss.per_sample(signals.z, self.row.targets)[0, 0])
+            z = trainer.step(x, targets, self.rate)
+            self.loss_before = float(network.loss.per_sample(z, targets).mean(dtype=float))
+        self._inputs = [x, *(hidden.extended[0] for hidden in signals.hidden)]
+        self._errors = [*(hidden.delta[0] for hidden in signals.hidden), signals.delta[0]]
+        self.loss_after = float(score(network.single(0), Rows(x, rows.y[self.batch], targets), True).loss[0])
+
+        # Each is shaped like `Network.layers`. The memories have one such entry for each of the optimizer's slots.
+        self.before, *self.memory_before = (split_layers(array, network.sizes) for array in state)
+        self.memory_after = [split_layers(slot, network.sizes) for slot in trainer.memory]
+        self.change, self.after = split_layers(trainer.gradient, network.sizes), network.layers
+
+    def shares(self, weight: Weight) -> tuple[Floats, Floats]:
+        """For each row of the batch, the input and the error whose product is its gradient for this weight."""
+        inputs, errors = self._inputs[weight.layer], self._errors[weight.layer]
+        return inputs[:, weight.source].astype(float), errors[:, weight.unit].astype(float)

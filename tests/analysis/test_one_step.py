@@ -3,11 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlpviz.analysis.one_step import Step, Weight
+from mlpviz.analysis.one_step import Step, Update, Weight
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.losses import LOSSES
-from mlpviz.core.optimizers import OPTIMIZERS
-from mlpviz.core.trainer import batch_order
+from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.run import Run
@@ -28,17 +27,29 @@ def test_any_gradient_is_input_times_error_and_matches_a_finite_difference(activ
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_the_update_is_the_one_that_one_sample_training_makes_next(optimizer):
-    texts = {"optimizer": optimizer, "batch_size": "1", "lr": "0.01,0.02", "l2": "0.01", "hidden": "4", "points": "40"}
-    run = Run(Experiment().updated(texts | {"decay": "inverse", "decay_epochs": "2"}))
-    run.seek(1)
-    before = run.network(1).parameters
-    update = Step(run, 1, batch_order(0, 1, 30)[0]).update()
-    np.testing.assert_array_equal(run.network(1).parameters, before)
-    run.seek(run.after_updates(1))
-    assert not np.allclose(run.network(1).parameters, before, atol=1e-5)
-    for shown, real in zip(update.after, run.network(1).layers, strict=True):
-        np.testing.assert_allclose(shown, real, atol=1e-6)
+@pytest.mark.parametrize("batch", ["1", "7", "full"])
+@pytest.mark.parametrize("decay", DECAYS)
+def test_the_update_is_the_one_that_the_race_makes_next_to_the_last_bit(optimizer, batch, decay):
+    texts = {"optimizer": optimizer, "batch_size": batch, "lr": "0.01,0.02", "seed": "0,1", "l2": "0.01", "l1": "0.001"}
+    texts |= {
+        "decay": decay,
+        "decay_epochs": "2",
+        "lr_changes": "1.2:0.5",
+        "arrival": "3",
+        "hidden": "4",
+        "points": "40",
+    }
+    run = Run(Experiment().updated(texts))
+    for lane, epoch in enumerate((0, 0.9, 1.5, 3)):
+        run.seek(epoch)
+        update = Update(run, lane)
+        inputs, errors = update.shares(Weight(1, 2, 0))
+        assert (inputs * errors).mean() == pytest.approx(Weight(1, 2, 0).of(update.gradient), abs=1e-6)
+        for shown, real in zip(update.before, run.network(lane).layers, strict=True):
+            np.testing.assert_array_equal(shown, real)
+        run.seek(run.after_updates(1))
+        for shown, real in zip(update.after, run.network(lane).layers, strict=True):
+            np.testing.assert_array_equal(shown, real)
 
 
 def test_a_sample_that_does_not_exist_is_refused():

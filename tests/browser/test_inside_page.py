@@ -1,8 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 expect.set_options(timeout=30_000)
+
+
+def number(text):
+    return float(text.replace("−", "-"))
 
 
 def test_the_four_sections_show_one_moment_of_one_lane(visit):
@@ -19,10 +24,10 @@ def test_the_four_sections_show_one_moment_of_one_lane(visit):
     page.get_by_text("One step by hand").click()
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text("Apply softmax")).to_be_visible()
-    assert f"{float(bias.replace('−', '-')):.4g}" in page.locator(".katex annotation").first.text_content()
+    shown = page.locator(".inside-labelled", has_text="bias").inner_text().split()[0].strip("()")
+    assert number(shown) == pytest.approx(number(bias), rel=1e-3)
     page.get_by_role("button", name="3 Backward").click()
     expect(page.get_by_text("agrees with back-propagation")).to_be_visible()
-    expect(page.locator(".katex-error")).to_have_count(0)
 
     page.get_by_text("Loss surface").click()
     expect(page.get_by_role("row", name="One sample")).to_contain_text("200")
@@ -33,3 +38,16 @@ def test_the_four_sections_show_one_moment_of_one_lane(visit):
     expect(page.locator(".inside-trio .scatterlayer")).to_have_count(6)
     page.get_by_role("button", name="Go to step 0").click()
     expect(stage).to_have_attribute("data-epoch", "0")
+
+
+def test_the_update_on_the_cards_fits_a_projector_and_is_the_one_that_the_race_makes(visit):
+    link = "inside?view=step&data=moons&hidden=2&activation=tanh&init_scale=1&optimizer=adam&l2=0.01"
+    page = visit(link, viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+    page.get_by_role("button", name="4 Update").click()
+    expect(page.get_by_role("button", name="Make this update")).to_be_in_viewport(ratio=1)
+    weight = page.locator(".inside-lines").last.locator("> div")
+    promised = number(weight.last.locator("b").inner_text())
+    page.get_by_role("button", name="One update").click()
+    page.get_by_role("button", name="All the terms").click()
+    expect(page.get_by_role("group", name="All the terms").get_by_role("row")).to_have_count(11)
+    assert number(weight.last.inner_text().split()[1]) == pytest.approx(promised, abs=1e-5)

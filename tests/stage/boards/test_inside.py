@@ -1,5 +1,5 @@
-import re
 import struct
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlpviz.core.optimizers import OPTIMIZERS
 from mlpviz.data.dataset import Axis, Dataset
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.stage import wire
@@ -17,7 +16,7 @@ from mlpviz.stage.boards.inside.anatomy import NO_ROWS, window
 from mlpviz.stage.boards.inside.network import NetworkBoard
 from mlpviz.stage.boards.inside.sections import InsideBoard
 from mlpviz.stage.boards.inside.signals import SignalsBoard, histogram
-from mlpviz.stage.boards.inside.step import BACKWARD, FORWARD, LOSS, UPDATE, StepBoard, worked_cards
+from mlpviz.stage.boards.inside.step import StepBoard
 from mlpviz.stage.boards.inside.surface import SurfaceBoard
 from mlpviz.training.run import Run
 
@@ -85,8 +84,8 @@ def test_options_left_over_from_another_lane_still_give_a_picture(name, options)
     for kind in BOARDS[:3]:
         assert not kind().frame(run, view).get("trouble")
     assert SignalsBoard().details(run, view)["sides"]
-    for card in worked_cards(run, view):
-        assert card.latex.count("{") == card.latex.count("}") and "nan" not in card.latex
+    cards = StepBoard().details(run, replace(view, sharp=True))["cards"]
+    assert cards and "nan" not in str(cards).lower()
 
 
 def test_the_page_opens_on_the_linked_section_until_the_viewer_picks_another():
@@ -103,7 +102,7 @@ def test_a_diverged_lane_says_so_beside_a_healthy_one():
     healthy, lost = SignalsBoard().frame(run, View(0))["sides"]
     assert "diverged" in lost["trouble"] and healthy["deltas"]["counts"].any()
     assert len(SignalsBoard().details(run, View(1))["sides"]) == 2
-    assert not worked_cards(run, View(1))
+    assert not StepBoard().details(run, View(1, sharp=True))["cards"]
 
 
 def test_with_no_rows_only_the_network_has_something_to_show():
@@ -133,46 +132,6 @@ def test_a_window_is_full_and_holds_its_unit(size, most, data):
 @given(st.lists(st.floats(width=32, allow_nan=False)))
 def test_a_histogram_loses_no_value(values):
     assert histogram(np.array(values, np.float32), -1, 1).sum() == len(values)
-
-
-def on_paper(latex):
-    """The value of each line that is plain arithmetic, worked out from the digits printed."""
-    text = latex.removeprefix(r"\begin{aligned}").removesuffix(r"\end{aligned}").replace(r" \\ &\quad", "")
-    text = re.sub(r"\{\\times\}10\^\{(-?\d+)\}", r"e\1", text)
-    text = re.sub(r"_\{\\text\{[^}]*\}\}|\\underbrace|\\mathbf|\\big", "", text)
-    for old, new in {r"\cdot": "*", r"\tfrac12": "0.5 *", "^": "**", "{": "(", "}": ")", "[": "(", "]": ")"}.items():
-        text = text.replace(old, new)
-    sides = [[side.strip(" &") for side in line.split("=")] for line in text.split(r"\\")]
-    return [[eval(side) for side in line if re.fullmatch(r"[-+*(). \de]+", side)] for line in sides]
-
-
-@pytest.mark.parametrize(
-    ("options", "card"),
-    [
-        ({"phase": FORWARD, "layer": 0}, 0),
-        ({"phase": FORWARD, "layer": 1}, 0),
-        ({"phase": LOSS}, 0),
-        ({"phase": BACKWARD, "layer": 2}, 0),
-        ({"phase": BACKWARD, "source": 2}, 1),
-        ({"phase": BACKWARD}, 1),
-    ],
-)
-def test_the_printed_numbers_give_the_printed_result(options, card):
-    run = trained(2, hidden="12,3", loss="squared-error", lr="0.05")
-    *_, (worked,), (result,) = on_paper(worked_cards(run, View(options=options))[card].latex)
-    assert worked == pytest.approx(result, rel=2e-3, abs=3e-4)
-
-
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_the_printed_update_adds_up(optimizer):
-    run = trained(1, optimizer=optimizer, l1="0.01", l2="0.02", lr="0.03")
-    lines = on_paper(worked_cards(run, View(options={"phase": UPDATE}))[1].latex)
-    assert lines[0][0] == pytest.approx(lines[0][1], rel=2e-3)  # the gradient with its penalties
-    assert lines[-2][0] == pytest.approx(lines[-1][0], abs=1e-5)
-
-
-def test_the_finite_difference_is_said_to_agree():
-    assert "agrees" in worked_cards(race("spiral"), View(options={"phase": BACKWARD}))[2].note
 
 
 def test_a_surface_made_in_small_pieces_is_the_same_surface(monkeypatch):

@@ -1,6 +1,7 @@
-// One step by hand: the diagram and its controls. The formulas are typeset by the page, under the stage.
+// One step by hand: the diagram, its controls, and the cards with the formulas.
 
 import { el, setText } from "../dom.js";
+import { cardPanel } from "./cards.js";
 import { Diagram, columnTitle, largest, sourceName, unitName } from "./diagram.js";
 import { Sheet, button, edgeLegend, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
 
@@ -10,7 +11,7 @@ const STORIES = [
   "The sample moves to the right. Each box holds a unit's activation a; the edges are weights.",
   "The outputs are compared with the targets t. The loss is one number for how far off they are.",
   "The error moves to the left. Each shaded box holds a unit's error δ; the edges are weights.",
-  "Every weight moves against its gradient, input × error. The edges are gradients.",
+  "Every weight moves against the batch's mean gradient. The edges are this sample's gradients.",
 ];
 
 // Every stop on the way: forward through the layers, the loss, back through the layers, and the update.
@@ -56,11 +57,17 @@ export default function mount(root, stage) {
     button("Back", () => move(-1)),
     button("Next", () => move(1), true),
   );
+  const cards = cardPanel(stage);
   const picker = el("div", { class: "inside-controls" }, layer.node, unit.node, source.node, legend.node);
   root.append(
     el("div", { class: "inside-controls" }, lane.node, sample.node, phases.node, buttons),
     trouble.node,
-    el("div", { class: "inside-step" }, story, el("div", { class: "inside-beside" }, thumbnail, sheet.node), picker),
+    el(
+      "div",
+      { class: "inside-step" },
+      el("div", { class: "inside-walk" }, story, el("div", { class: "inside-beside" }, thumbnail, sheet.node), picker),
+      cards.node,
+    ),
   );
 
   sheet.onPointer(
@@ -84,8 +91,16 @@ export default function mount(root, stage) {
     if (frame.trouble) return;
     const { sizes } = scene.lanes[frame.lane];
     const { chosen, phase } = frame;
-    sample.set(frame.sample, frame.samples);
+    const count = (value) => value.toLocaleString("en");
+    sample.set(
+      frame.sample,
+      frame.samples,
+      `of ${count(frame.samples)} in the next batch (row ${count(frame.row + 1)})`,
+    );
     phases.set(phase);
+    // The next batch has another strongest input, but the weight that was promised a value has to stay in sight.
+    if (phase === UPDATE && at().phase === UPDATE && at().layer === chosen.layer && !(stage.view.options.source >= 0))
+      stage.view.options = { ...stage.view.options, source: chosen.source };
     layer.offer(sizes.slice(1).map((_, index) => columnTitle(index + 1, sizes)));
     layer.set(chosen.layer);
     unit.set(chosen.unit, sizes[chosen.layer + 1]);
@@ -96,10 +111,8 @@ export default function mount(root, stage) {
     );
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
-    setText(
-      story,
-      `${STORIES[phase]} ${stage.player.playing ? "Pause to see the formulas." : "Click any unit or edge."}`,
-    );
+    setText(story, `${STORIES[phase]} Click any unit or edge.`);
+    if (stage.player.playing) cards.show({ cards: [] });
     thumbnail.hidden = !frame.pixels;
     if (frame.pixels)
       drawSample(thumbnail, scene.imageSide, frame.pixels, chosen.layer || phase < BACKWARD ? -1 : chosen.source);
@@ -144,9 +157,7 @@ export default function mount(root, stage) {
       diagram.text(`loss ${figure(frame.loss, 4)}`, diagram.centres[last], size.height - 12, { weight: 600, size: 14 });
     }
     legend.set(`full thickness: ${figure(scale, 2)}`, ink);
-    sheet.describe(
-      `Sample ${frame.sample + 1} in a network with layers of ${sizes.join(", ")} units. ${STORIES[phase]}`,
-    );
+    sheet.describe(`Row ${frame.row + 1} in a network with layers of ${sizes.join(", ")} units. ${STORIES[phase]}`);
   }
 
   return {
@@ -155,6 +166,7 @@ export default function mount(root, stage) {
       lane.offer(scene.lanes);
     },
     paint,
+    setDetails: cards.show,
   };
 }
 
