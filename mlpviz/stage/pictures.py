@@ -1,7 +1,6 @@
 """Pixels on their way to the browser."""
 
 import io
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +9,12 @@ from numpy.typing import NDArray
 _COLOUR_CHANNELS = {1: [0, 0, 0], 2: [0, 0, 0], 3: [0, 1, 2], 4: [0, 1, 2]}
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
+class Picture:  # not a dataclass, which the JSON encoder would take apart
     """Grey or RGB, with or without opacity. In a frame it reaches the browser as an ImageBitmap."""
 
-    pixels: NDArray[np.uint8]
-    smooth: bool = False  # a map or a photo, for which JPEG is ten times quicker than PNG and a sixth of the size
+    def __init__(self, pixels: NDArray[np.uint8], smooth: bool = False) -> None:
+        """`smooth` is for a map or a photo, where JPEG is ten times quicker than PNG and a sixth of the size."""
+        self.pixels, self.smooth = pixels, smooth
 
     def compressed(self) -> bytes:
         """An image file, for a network."""
