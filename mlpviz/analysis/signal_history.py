@@ -31,10 +31,14 @@ def flow_now(run: Run, lane: int) -> Flow:
     return measure(run.network(lane), rows.x, rows.targets)
 
 
-def network_at(run: Run, lane: int, checkpoint: Checkpoint) -> Network:
+def parameters_at(run: Run, lane: int, checkpoint: Checkpoint) -> Floats:
     stack, place = run.locate(lane)
+    return np.asarray(checkpoint.arrays[run.stacks.index(stack)][0, place])
+
+
+def network_at(run: Run, lane: int, checkpoint: Checkpoint) -> Network:
     network = run.network(lane)
-    network.parameters[0] = checkpoint.arrays[run.stacks.index(stack)][0, place]
+    network.parameters[0] = parameters_at(run, lane, checkpoint)
     return network
 
 

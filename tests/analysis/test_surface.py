@@ -34,9 +34,11 @@ def test_zero_weights_still_give_a_plane():
 
 
 def test_the_grid_runs_across_the_first_direction_and_up_the_second():
-    plane, heights = path_slice(trained(9), 0), np.zeros((13, 13))
-    list(survey(plane, heights))
-    across, up = plane.axes(13)
+    plane = path_slice(trained(9), 0)
+    across, up = plane.grid(13, [plane.start])
+    heights = np.zeros((len(up), len(across)))
+    list(survey(plane, np.stack(np.meshgrid(across, up), axis=-1), heights))
+    assert plane.start[0] in across and plane.start[1] in up
     assert heights[2, 11] == pytest.approx(height(plane, [across[11], up[2]]), rel=1e-5)
     assert heights.all()
 

@@ -30,6 +30,8 @@ def test_the_four_sections_show_one_moment_of_one_lane(visit):
     expect(page.get_by_text("agrees with back-propagation")).to_be_visible()
 
     page.get_by_text("Loss surface").click()
+    expect(page.get_by_text("Up to epoch 2. Each dot")).to_be_visible()
+    page.get_by_role("button", name="Three descents").click()
     expect(page.get_by_role("row", name="One sample")).to_contain_text("200")
     expect(page.get_by_text("Epoch 2, loss on")).to_be_visible()
 

@@ -98,7 +98,7 @@ def test_the_page_opens_on_the_linked_section_until_the_viewer_picks_another():
 def test_a_diverged_lane_says_so_beside_a_healthy_one():
     run = trained(3, lr="0.01,1000", loss="squared-error", activation="linear")
     for payload in (NetworkBoard().frame, StepBoard().frame, SurfaceBoard().details):
-        assert "diverged" in payload(run, View(1))["trouble"]
+        assert "diverged" in payload(run, View(1, options={"cut": "path"}))["trouble"]
     healthy, lost = SignalsBoard().frame(run, View(0))["sides"]
     assert "diverged" in lost["trouble"] and healthy["deltas"]["counts"].any()
     assert len(SignalsBoard().details(run, View(1))["sides"]) == 2
@@ -135,14 +135,17 @@ def test_a_histogram_loses_no_value(values):
 
 
 def test_a_surface_made_in_small_pieces_is_the_same_surface(monkeypatch):
-    run, view = race("regression"), View(options={"equal": "rows", "ownStart": True, "startX": 10, "startY": 90})
+    run, view = (
+        race("regression"),
+        View(options={"cut": "path", "equal": "rows", "ownStart": True, "startX": 10, "startY": 90}),
+    )
     whole = finished_details(SurfaceBoard(), run, view)
     monkeypatch.setattr(surface, "WORK_SECONDS", -1)
     board = SurfaceBoard()
     assert board.details(run, view)["pending"]
     assert finished_details(board, run, view) == whole
     assert whole["start"] == [10, 90]
-    assert {result["rowsRead"] for result in whole["results"]} == {2 * whole["rows"]}
+    assert {result["rowsRead"] for result in whole["results"]} == {2 * len(run.train_sample())}
 
 
 def test_a_columns_name_cannot_put_tags_in_a_chart():
