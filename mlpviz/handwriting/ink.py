@@ -12,6 +12,7 @@ from mlpviz.handwriting.steps import Steps
 SMALLEST_SIDE = 112  # smaller pictures are enlarged, so that a stroke is several pixels wide
 FAINTEST = 0.05  # a mark that takes less of the paper's brightness than this is not ink
 FINE, MEDIUM, BROAD = 0.045, 0.12, 0.4  # the widest stroke, as a share of the picture's longer side
+EXTREMES = 30  # pixels
 NOISE_MARGIN = 4  # standard deviations of the paper's grain
 
 
@@ -42,7 +43,7 @@ def _ink(rgb: Pixels, widest: float, steps: Steps) -> Ink:
     else:
         paper = np.full_like(rgb, np.quantile(rgb[::3, ::3], 0.9, axis=(0, 1)))
     darkness = _darkness(rgb, paper)
-    sample = darkness[::3, ::3]
+    sample = np.sort(darkness[::3, ::3], axis=None)  # far quicker than the selection that np.quantile would make
     # The lower quantiles are paper even where a marker covers half the picture.
     low, level = np.quantile(sample, [0.1, 0.4]).tolist()
     floor = max(NOISE_MARGIN * (level - low), FAINTEST / 2)
@@ -63,8 +64,9 @@ def _is_all_soft(darkness: Pixels) -> bool:
 
 def _peak(values: Pixels) -> float:
     """The strength of the strongest stroke. A few extreme pixels do not count."""
-    rank = max(values.size - 30, 0)
-    return float(np.partition(values, rank, axis=None)[rank])
+    # The strongest pixels are all in the rows with the highest maxima, which leaves far fewer to rank.
+    rows = values[np.argsort(values.max(axis=1))[-EXTREMES:]]
+    return float(np.sort(rows, axis=None)[-EXTREMES:][0])
 
 
 def _shrunk(pixels: Pixels, side: int) -> Pixels:
@@ -99,11 +101,16 @@ def _standing_out(grey: Pixels, share: float) -> tuple[Pixels, Pixels]:
     return light.astype(np.float32), dark.astype(np.float32)
 
 
+def _prominence(marks: Pixels) -> float:
+    """The sum of cubes, in which a few strong marks outweigh much faint grain."""
+    return float(np.sum(marks * marks * marks))
+
+
 def _fine_pen(rgb: Pixels) -> tuple[bool, float] | None:
     """If fine lines stand out: whether they are light, and a width that they all stay under."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     light, dark = _standing_out(grey, 0.02)
-    lightness, darkness = float(np.sum(light**3)), float(np.sum(dark**3))
+    lightness, darkness = _prominence(light), _prominence(dark)
     is_light = lightness > darkness
     marks, peak = (light, _peak(light)) if is_light else (dark, _peak(dark))
     if max(lightness, darkness) <= 3 * min(lightness, darkness) or peak < 0.12 * np.ptp(grey):
@@ -117,7 +124,7 @@ def _fine_pen(rgb: Pixels) -> tuple[bool, float] | None:
 
 def _ink_is_light(rgb: Pixels) -> bool:
     grey = cv2.cvtColor(_shrunk(rgb, 250), cv2.COLOR_RGB2GRAY)
-    lightness, darkness = (float(np.sum(marks**3)) for marks in _standing_out(grey, 0.25))
+    lightness, darkness = map(_prominence, _standing_out(grey, 0.25))
     if max(lightness, darkness) > 4 * min(lightness, darkness):
         return lightness > darkness
     # A fat digit that fills the picture is a close call, but most of the rim is still paper.

@@ -9,7 +9,9 @@ from mlpviz.handwriting.arrays import Pixels
 
 MOST_TILT = np.radians(15)
 MOST_CANDIDATES = 1500
+VOTING_COLUMNS = 200  # this many are enough to propose a line, which is then checked in every column
 WHOLE = 0.88  # a line that covers this share of the way goes from edge to edge
+UNBROKEN = 0.45  # a line has one stretch of this share of its length with no gap
 RULING = 3  # this many parallel lines across a picture are not part of a digit
 
 
@@ -86,20 +88,24 @@ def _without_box(box: Pixels, outline: Pixels, threshold: float) -> Pixels:
 
 def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
     height, width = marked.shape
-    if width < 20 or height < 20 or marked.mean() > 0.5:
+    if width < 20 or height < 20 or np.count_nonzero(marked) > marked.size / 2 or _is_too_broken(marked):
         return []
     marks = np.ascontiguousarray(marked).view(np.uint8)
-    found = cv2.HoughLines(
-        marks, 1, np.radians(0.25), width // 4, min_theta=np.pi / 2 - MOST_TILT, max_theta=np.pi / 2 + MOST_TILT
-    )
+    every = max(1, width // VOTING_COLUMNS)
+    voters = np.zeros_like(marks)
+    voters[:, ::every] = marks[:, ::every]
+    angles = {"min_theta": np.pi / 2 - MOST_TILT, "max_theta": np.pi / 2 + MOST_TILT}
+    found = cv2.HoughLines(voters, 1, np.radians(0.25), width // (4 * every), **angles)
     if found is None:
         return []
     distance, angle = found.reshape(-1, 2)[:MOST_CANDIDATES].T[..., None]
     columns = np.arange(width)
-    paths = np.rint((distance - columns * np.cos(angle)) / np.sin(angle)).astype(int)  # (candidates, width)
+    paths = np.rint(distance / np.sin(angle) - columns.astype(np.float32) / np.tan(angle)).astype(
+        int
+    )  # (candidates, width)
     inside = (paths >= 0) & (paths < height)
     paths[~inside] = -1
-    slack = 1 + height // 400  # paper is seldom quite flat
+    slack = _slack(height)
     near = cv2.dilate(marks, np.ones((2 * slack + 1, 1), np.uint8)).view(bool)
     covered = near[paths, columns] & inside
     share = covered.sum(axis=1) / np.maximum(inside.sum(axis=1), width / 3)
@@ -115,10 +121,26 @@ def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
         thickness = _thickness(section.mean(axis=1) > 0.5)
         if thickness > reach:  # a fat stroke, which need not be measured again at every angle
             taken[around.clip(0, height - 1), at] |= section
-        elif thickness and _longest_run(covered[index]) > 0.45 * inside[index].sum():
+        elif thickness and _longest_run(covered[index]) > UNBROKEN * inside[index].sum():
             taken[around[max(0, reach - thickness - slack) : reach + thickness + slack + 1].clip(0, height - 1), at] = 1
             lines.append(Line(paths[index], thickness + slack, float(share[index])))
     return lines
+
+
+def _is_too_broken(marked: Pixels) -> bool:
+    """Whether no line could have its unbroken stretch. It spares clean paper the costly search."""
+    height, width = marked.shape
+    rows = np.flatnonzero(marked.any(axis=1))
+    if not len(rows):
+        return True
+    # A line is shorter than the picture is wide only where it leaves by the top or the bottom.
+    shortest = min(width, (min(rows[0], height - 1 - rows[-1]) - _slack(height) - 1) / np.tan(MOST_TILT))
+    return bool(_longest_run(np.any(marked, axis=0)) <= UNBROKEN * shortest)
+
+
+def _slack(height: int) -> int:
+    """How many rows a line may stray from straight, as paper is seldom quite flat."""
+    return 1 + height // 400
 
 
 def _thickness(section: Pixels) -> int:
@@ -158,10 +180,15 @@ def _erased(ink: Pixels, across: list[Line], upright: list[Line], threshold: flo
 def _running_median(strip: Pixels, pieces: int = 3) -> Pixels:
     """Along the line, piece by piece, since it fades with the light."""
     parts = np.array_split(strip, min(pieces, strip.shape[1]), axis=1)
-    overall = np.median(strip, axis=1, keepdims=True)
-    ceiling = 1.5 * overall.max()  # a stroke that runs along the line is not the line
-    medians = [np.minimum(np.median(part, axis=1, keepdims=True), ceiling) for part in parts]
-    return np.hstack([np.broadcast_to(median, part.shape) for median, part in zip(medians, parts, strict=True)])
+    ceiling = 1.5 * _row_medians(strip).max()  # a stroke that runs along the line is not the line
+    medians = np.minimum(np.column_stack([_row_medians(part) for part in parts]), ceiling)
+    return np.repeat(medians, [part.shape[1] for part in parts], axis=1)
+
+
+def _row_medians(strip: Pixels) -> Pixels:
+    """As np.median, in a fraction of its time."""
+    ordered, length = np.sort(strip), strip.shape[1]
+    return np.asarray((ordered[:, (length - 1) // 2] + ordered[:, length // 2]) / 2)
 
 
 def _bridged(ink: Pixels, gap: int) -> Pixels:
