@@ -1,6 +1,7 @@
 """Time and peak memory from a file's bytes to a Dataset: python -m benchmarks.tables
 
-Each case runs in a fresh process, so that one case's peak does not hide the next one's.
+Each case runs in a fresh process, so that one case's peak does not hide the next one's. Time and memory include the
+child process that unpacks a workbook.
 """
 
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -36,13 +38,14 @@ def measure(path: Path) -> None:
 
     def watch() -> None:
         while not done.wait(0.01):
-            memory.append(process.memory_info().rss)
+            with suppress(psutil.NoSuchProcess):
+                memory.append(sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
 
     threading.Thread(target=watch, daemon=True).start()
-    start, cpu = time.perf_counter(), time.process_time()
+    start, cpu = time.perf_counter(), sum(process.cpu_times()[:4])
     table = read_table(content, path.name)
     dataset = to_dataset(table, choose(table))
-    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
+    seconds, cpu = time.perf_counter() - start, sum(process.cpu_times()[:4]) - cpu
     done.set()
     size, added = len(content) / 2**20, (max(memory) - memory[0]) / 2**20
     print(f"| {path.suffix[1:]} | {dataset.rows:,} | {size:.1f} | {seconds:.2f} | {cpu:.2f} | {added:.0f} |")

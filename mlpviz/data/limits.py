@@ -5,3 +5,10 @@ MAX_ROWS = 500_000
 MAX_INPUTS = 1_000
 MAX_INPUT_VALUES = 50_000_000  # 200 MB as float32
 MAX_CLASSES = 50
+
+MAX_COLUMNS = 2_000
+MAX_CELLS = 25_000_000
+MAX_ROW_LETTERS = 2_000_000
+MAX_SHEET_BYTES = 200 * 2**20  # of its cells, as text
+MAX_WORKBOOK_MEMORY = 2**30  # for the process that unpacks it
+MAX_WORKBOOK_SECONDS = 60  # of that process's CPU time

@@ -24,7 +24,9 @@ def command_line(experiment: Experiment, epoch: float) -> str:
     data = texts.pop("data")
     options = [f"{option_name(name)}={text}" for name, text in texts.items()]
     if table := experiment.table:
-        fitted, data = table.preprocessing, f"./{table.name}"
+        fitted = table.preprocessing
+        data = f"./{fitted.get('file', table.name)}"
+        options += [f"--{name}={value}" for name, value in fitted.get("options", {}).items()]
         options += [f"--target={fitted['target']}", f"--task={fitted['task']}"]
         options += [f"--use={name}" for name in fitted["features"]]
         options += [f"--test-share={fitted['test_share']}", f"--data-seed={fitted['seed']}"]
@@ -34,10 +36,10 @@ def command_line(experiment: Experiment, epoch: float) -> str:
 def script(experiment: Experiment, epoch: float) -> str:
     texts, lines, start = experiment.texts(), ["import json", "", "import mlpviz", ""], ""
     if table := experiment.table:
-        chosen = [
-            f"{name}={table.preprocessing[name]!r}" for name in ("target", "task", "features", "test_share", "seed")
-        ]
-        lines.append(f"table = mlpviz.open_table({table.name!r}, {', '.join(chosen)})")
+        fitted = table.preprocessing
+        chosen = {name: fitted[name] for name in ("target", "task", "features", "test_share", "seed")}
+        arguments = [f"{name}={value!r}" for name, value in (chosen | fitted.get("options", {})).items()]
+        lines.append(f"table = mlpviz.open_table({fitted.get('file', table.name)!r}, {', '.join(arguments)})")
         start = f"{texts.pop('data')!r}, table=table"
     lines += ["settings = {", *(f"    {name!r}: {text!r}," for name, text in texts.items()), "}"]
     lines += [f"run = mlpviz.Run(mlpviz.Experiment({start}).updated(settings))", f"run.seek({epoch:.15g})"]

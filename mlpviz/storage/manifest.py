@@ -32,6 +32,7 @@ class CategoryStep(Part):
     name: str
     decimal: Literal[".", ","]
     categories: list[str] = Field(min_length=1, fail_fast=True)
+    case: Literal["merge", "keep"] = "merge"
 
 
 class Preprocessing(Part):
@@ -43,6 +44,8 @@ class Preprocessing(Part):
     target_mean: float
     target_scale: Scale
     steps: list[CategoryStep | NumberStep] = Field(fail_fast=True)
+    file: str = ""  # where it differs from the table's name
+    options: dict[Literal["encoding", "sheet", "case", "decimal"], str] = {}  # an exported script has these as code
 
 
 class TableAxis(Part):

@@ -1,27 +1,28 @@
 """A table's cells as network inputs. What is learnt from the training rows is kept as JSON."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.data.dataset import Axis, Dataset
 from mlpviz.data.limits import MAX_INPUT_VALUES, MAX_INPUTS
-from mlpviz.data.tables.choice import Choice, choose, listed, reason_to_leave_out, restates
-from mlpviz.data.tables.columns import Column
-from mlpviz.data.tables.table import Table, counted
+from mlpviz.data.tables.choice import Choice, choose
+from mlpviz.data.tables.columns import Column, Declaration
+from mlpviz.data.tables.report import report
+from mlpviz.data.tables.table import Table
+from mlpviz.data.tables.texts import texts
+from mlpviz.data.tables.wording import counted, listed
 from mlpviz.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FARTHEST = 1e6  # standard deviations; keeps a wild test value finite in float32
 
-Step = dict[str, Any]  # for one feature: name, decimal, and either categories or fill, mean and scale
+Step = dict[str, Any]  # for one feature: name, decimal, and either categories (and case) or fill, mean and scale
 
 
 def to_dataset(table: Table, choice: Choice, test_share: float = 0.25, seed: int = 0) -> Dataset:
@@ -50,7 +51,7 @@ def to_dataset(table: Table, choice: Choice, test_share: float = 0.25, seed: int
         classes=tuple(class_names[key] for key in keys),
         inputs=inputs,
         axes=axes,
-        notes=(*_notes_on_target(target, choice), *table.notes, *_notes_on_features(table, choice)),
+        notes=report(table, choice),
         preprocessing={
             "target": choice.target,
             "task": choice.task,
@@ -60,11 +61,19 @@ def to_dataset(table: Table, choice: Choice, test_share: float = 0.25, seed: int
             "target_mean": scaling["mean"],
             "target_scale": scaling["scale"],
             "steps": steps,
+            **_how_to_reopen(table),
         },
     )
 
 
-def encode(preprocessing: Mapping[str, Any], rows: pd.DataFrame | Mapping[str, Any]) -> Floats:
+def _how_to_reopen(table: Table) -> dict[str, Any]:
+    """Only what differs from the usual, since all of this is part of the fingerprint that a sweep's folder holds."""
+    reopen: dict[str, Any] = {"options": dict(table.given)} if table.given else {}
+    file = table.file.encode(errors="replace").decode()  # a name that is not Unicode cannot be saved
+    return reopen | ({"file": file} if file and file != table.name else {})
+
+
+def encode(preprocessing: Mapping[str, Any], rows: "pd.DataFrame | Mapping[str, Any]") -> Floats:
     """Network inputs for new rows in the table's own units. Further columns are ignored."""
     try:
         steps = preprocessing["steps"]
@@ -83,7 +92,7 @@ def encode(preprocessing: Mapping[str, Any], rows: pd.DataFrame | Mapping[str, A
 
 def _new_column(step: Step, values: Any) -> Column:
     cells = [_cell(value, step["decimal"]) for value in np.atleast_1d(np.asarray(values, dtype=object))]
-    column = Column.of(step["name"], pa.array(cells, pa.large_string()), step["decimal"])
+    column = Column.of(Declaration(step["name"]), texts(cells), step["decimal"], step.get("case") == "keep")
     if "categories" not in step and column.words.any():
         cell = quoted(column.first(column.words))
         raise InputError(f"Column {quoted(column.name)} needs numbers, not {cell}. Correct it, or leave it empty.")
@@ -92,7 +101,7 @@ def _new_column(step: Step, values: Any) -> Column:
 
 def _cell(value: object, decimal: str) -> str:
     """A value as the original file would have spelt it."""
-    if pd.isna(value):
+    if value is None:  # NaN, NaT and NA are spelt as missing cells are
         return ""
     return str(value).replace(".", decimal) if isinstance(value, float | np.floating) else str(value).strip()
 
@@ -127,12 +136,23 @@ def _fit(column: Column, train: Integers) -> Step:
     step = {"name": column.name, "decimal": column.decimal}
     if not column.is_numeric:
         keys, codes = column.labels
-        seen = OneHotEncoder().fit(codes[train, None]).categories_[0]
-        return {**step, "categories": [keys[code] if code >= 0 else "" for code in seen]}
-    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    scaler = StandardScaler().fit(imputer.fit_transform(column.numbers[train, None]))
-    fitted = {"fill": imputer.statistics_, "mean": scaler.mean_, "scale": scaler.scale_}
-    return {**step, **{name: float(values[0]) for name, values in fitted.items()}}
+        categories = [keys[code] if code >= 0 else "" for code in np.unique(codes[train])]
+        return {**step, "categories": categories, **({"case": "keep"} if column.keeps_case else {})}
+    numbers = column.numbers[train]
+    gaps = np.isnan(numbers)
+    numbers[gaps] = fill = 0.0 if gaps.all() else float(np.median(numbers[~gaps]))
+    mean, scale = _mean_and_scale(numbers)
+    return {**step, "fill": fill, "mean": mean, "scale": scale}
+
+
+def _mean_and_scale(numbers: Floats) -> tuple[float, float]:
+    """The corrected two-pass algorithm of Chan, Golub and LeVeque, which matches scikit-learn to the last bit."""
+    size, rounding = len(numbers), np.finfo(float).eps
+    mean = numbers.sum() / size
+    offsets = numbers - mean
+    variance = (np.square(offsets).sum() - np.square(offsets.sum()) / size) / size
+    constant = variance <= size * rounding * variance + (size * mean * rounding) ** 2
+    return float(mean), 1.0 if constant else float(np.sqrt(variance))
 
 
 def _standardised(numbers: Floats, step: Step) -> Floats:
@@ -165,39 +185,3 @@ def _name_inputs(features: list[Column], steps: list[Step]) -> tuple[tuple[str, 
             names = column.label_names() | {"": "(missing)"}
             inputs.extend(f"{column.name} = {names[key]}" for key in step["categories"])
     return tuple(inputs), tuple(axes)
-
-
-def _notes_on_target(target: Column, choice: Choice) -> Iterator[str]:
-    task = f"as one of {target.distinct} classes" if choice.task == "classes" else "as a number (regression)"
-    yield f"Predicting {quoted(target.name)} {task} from {counted(len(choice.features), 'column')}."
-    if not target.present.all():
-        yield f"Dropped {counted((~target.present).sum(), 'row')} without a target{_unreadable(target)}."
-    if choice.task == "classes":
-        (keys, codes), names = target.labels, target.label_names()
-        if lone := [names[key] for key, size in zip(keys, np.bincount(codes[codes >= 0]), strict=True) if size == 1]:
-            yield f"Classes with a single row are trained on but not tested: {listed(lone, 5)}."
-
-
-def _notes_on_features(table: Table, choice: Choice) -> Iterator[str]:
-    """One sentence for each kind of treatment, so that a wide table does not bury the reader."""
-    target = table.by_name[choice.target]
-    kept = target.present
-    treated = defaultdict(list)
-    for name, column in table.by_name.items():
-        if name in choice.features:
-            gaps = int((~column.present & kept).sum())
-            if restates(column, target):
-                treated["Gives the answer away, as it restates the target"].append(quoted(name))
-            if not column.is_numeric:
-                treated["Encoded as categories"].append(f"{quoted(name)} ({column.distinct:,})")
-            if gaps:
-                how = "took the training median" if column.is_numeric else "form a category of their own"
-                treated[f"Missing values {how}"].append(f"{quoted(name)} ({counted(gaps, 'row')}{_unreadable(column)})")
-        elif column is not target:
-            treated[f"Left out as {reason_to_leave_out(column, target) or 'not chosen'}"].append(quoted(name))
-    for treatment, items in treated.items():
-        yield f"{treatment}: {', '.join(items[:10])}{f' and {len(items) - 10:,} more' if len(items) > 10 else ''}."
-
-
-def _unreadable(column: Column) -> str:
-    return f"; {quoted(column.first(column.words))} is not a number" if column.is_numeric and column.words.any() else ""

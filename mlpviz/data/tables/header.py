@@ -1,18 +1,19 @@
 """Tells the header from the titles above it and the data below it."""
 
 import numpy as np
-import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 
 from mlpviz.core.arrays import Flags, Floats, Integers
-from mlpviz.data.tables.columns import Column
+from mlpviz.data.tables.columns import Column, Declaration
+from mlpviz.data.tables.texts import Texts
 
 
-def find_header(top: list[pa.Array], filled: Flags) -> tuple[int | None, int]:
+def find_header(top: list[Texts], filled: Flags) -> tuple[int | None, int]:
     """Among a file's first rows, given by column: the header, if there is one, and the first row of data."""
     sizes = filled.sum(axis=1)
     usual = np.median(sizes[len(sizes) // 2 :])
     wide = (sizes >= 2) & (sizes > usual / 2)  # narrower rows are titles
-    together = Column.of("", pa.concat_arrays(top))
+    wide[0] |= filled[0].tolist() == [False, True]  # but row names have no title
+    together = Column.of(Declaration(""), np.concatenate(top))
     grid = np.arange(filled.size).reshape(len(top), -1).T  # (rows, columns)
     words, codes = together.words[grid], together.codes[grid]
     heading = _headings(together.numbers[grid], words, codes, first_full=int((wide & (sizes >= usual)).argmax()))
@@ -22,7 +23,7 @@ def find_header(top: list[pa.Array], filled: Flags) -> tuple[int | None, int]:
     if not len(candidates):
         return None, int(wide.argmax())
     # Group names above the header repeat or leave gaps, and units below it come in brackets.
-    texts = np.array(together.spellings.to_pylist(), dtype=object)[codes[:start]]
+    texts = together.spellings[codes[:start]].tolist()
     names = [len({text for text in row if text and text[0] not in "(["}) for row in texts]
     return int(max(candidates, key=lambda row: (names[row], row))), int(candidates[-1]) + 1
 

@@ -43,7 +43,7 @@ ENCODING = ReadOption(
         "cp1257": "Baltic (Windows-1257)",
         "cp874": "Thai (Windows-874)",
         "gb18030": "Simplified Chinese (GBK)",
-        "cp950": "Traditional Chinese (Big5)",
+        "big5hkscs": "Traditional Chinese (Big5)",
         "cp932": "Japanese (Shift_JIS)",
         "euc_jp": "Japanese (EUC-JP)",
         "cp949": "Korean (Windows-949)",
@@ -56,10 +56,26 @@ CASE = ReadOption(
     "case",
     "Upper and lower case",
     "auto",
-    {"auto": "Merge slips only", "merge": "One label: Yes is yes", "keep": "Different labels: Aa is not aa"},
+    {
+        "auto": "Merge slips, and ask when in doubt",
+        "merge": "Always one label: A is a",
+        "codes": "Keep codes such as Aa and aa apart, merge words such as Yes and yes",
+        "keep": "Always different labels: A is not a",
+    },
     "Whether labels that differ only in case are one label.",
 )
-READ_OPTIONS = {option.name: option for option in (ENCODING, SHEET, CASE)}
+DECIMAL = ReadOption(
+    "decimal",
+    "Decimal mark",
+    "auto",
+    {
+        "auto": "As the other cells suggest",
+        "point": "Point: 1,234 is over a thousand",
+        "comma": "Comma: 1,234 is under 2",
+    },
+    "The decimal mark of numbers such as 1,234 and 1.234, where their own column does not settle it.",
+)
+READ_OPTIONS = {option.name: option for option in (ENCODING, SHEET, CASE, DECIMAL)}
 
 
 def given_options(options: Mapping[str, str | None]) -> dict[str, str]:
@@ -67,6 +83,14 @@ def given_options(options: Mapping[str, str | None]) -> dict[str, str]:
     if unknown := options.keys() - READ_OPTIONS.keys():
         raise InputError(f"There is no option {quoted(min(unknown))}. Choose from {', '.join(READ_OPTIONS)}.")
     given = {name: str(options[name]) for name, o in READ_OPTIONS.items() if options.get(name) not in (None, o.value)}
-    if given.get("case", CASE.value) not in CASE.choices:
-        raise InputError(f"The case option cannot be {quoted(given['case'])}. Choose from {', '.join(CASE.choices)}.")
+    for option in (CASE, DECIMAL):
+        if (value := given.get(option.name, option.value)) not in option.choices:
+            raise InputError(
+                f"The {option.name} option cannot be {quoted(value)}. Choose from {', '.join(option.choices)}."
+            )
     return given
+
+
+def narrowed(option: ReadOption, *values: str) -> ReadOption:
+    """The option with only the choices that answer a question."""
+    return replace(option, choices={value: option.choices[value] for value in values})

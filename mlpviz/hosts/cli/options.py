@@ -17,6 +17,7 @@ from mlpviz.hosts.cli.output import note, progress_bar
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 DATA_NAMES = [name for name in (*TOYS, *DIGIT_SETS) if name != "blank"]
+_READ_OPTIONS = ("encoding", "sheet", "case", "decimal")
 _SETTINGS = {name: setting for name, setting in SETTINGS.items() if name != "data"}
 
 
@@ -31,6 +32,19 @@ def experiment_options(command: Command) -> Command:
         click.option("--target", "column", metavar="COLUMN", help="The column of a table to predict.  [guessed]"),
         click.option("--task", type=click.Choice(["classes", "regression"]), help="For a table.  [guessed]"),
         click.option("--use", multiple=True, metavar="COLUMN", help="A column to learn from; repeat it for more."),
+        click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the largest]"),
+        click.option("--encoding", metavar="NAME", help="Of a text table, such as cp1251 or gbk.  [guessed]"),
+        click.option(
+            "--case",
+            type=click.Choice(["auto", "merge", "codes", "keep"]),
+            help="Labels that differ only in case: merge them, keep them apart, or keep only codes such as Aa and aa "
+            "apart.  [guessed]",
+        ),
+        click.option(
+            "--decimal",
+            type=click.Choice(["auto", "point", "comma"]),
+            help="The mark in the likes of 1,234.  [guessed]",
+        ),
     ]
     for decorator in reversed(decorators):
         command = decorator(command)
@@ -39,6 +53,12 @@ def experiment_options(command: Command) -> Command:
 
 def given_settings(options: Mapping[str, Any]) -> dict[str, str]:
     return {name: options[name] for name in _SETTINGS if options[name] is not None}
+
+
+def given_table_options(options: Mapping[str, Any]) -> list[str]:
+    """Those that make sense only for a table file, as they were typed."""
+    typed = {"column": "target", **{name: name for name in ("task", "use", *_READ_OPTIONS)}}
+    return [f"--{flag}" for name, flag in typed.items() if options[name]]
 
 
 def fetch_data(experiment: Experiment) -> None:
@@ -53,18 +73,24 @@ def experiment_from(options: Mapping[str, Any], base_texts: Mapping[str, str] | 
     if data is None:
         raise InputError(f"Name the data: a table file, or one of {', '.join(DATA_NAMES)}.")
     if data.lower() in (*TOYS, *DIGIT_SETS):
-        if options["column"] or options["task"] or options["use"]:
-            raise InputError(f"--target, --task and --use are for table files, and {data} is a built-in data set.")
+        if flags := given_table_options(options):
+            raise InputError(f"{data} is a built-in data set. Leave out what is for table files: {', '.join(flags)}.")
         experiment = recipe(data).updated(texts)
         fetch_data(experiment)
         return experiment
     if not Path(data).exists():
         raise InputError(f"{quoted(data, 200)} is neither a file nor one of {', '.join(DATA_NAMES)}.")
-    from mlpviz.data.tables import open_table  # brings pandas and scikit-learn, which named data does without
+    from mlpviz.data.tables import Question, open_table  # named data does without the readers
 
     split = Experiment().updated(texts)
-    features = options["use"] or None
-    table = open_table(data, options["column"], options["task"], features, split.test_share, split.data_seed)
+    chosen = options["column"], options["task"], options["use"] or None
+    reading = {name: options[name] for name in _READ_OPTIONS}
+    try:
+        table = open_table(data, *chosen, split.test_share, split.data_seed, **reading)
+    except Question as question:
+        name, answers = question.option.name, question.option.choices
+        example = "NAME" if name in ("encoding", "sheet") else "|".join(answers)
+        raise InputError(f"{question} Use --{name} {example}.") from None
     for line in table.notes:
         note(line)
     return recipe(TABLE, table).updated(texts)

@@ -1,10 +1,15 @@
 """From a table to a Dataset: the guesses, the split, the encoding and what is reported."""
 
 import json
+import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -42,6 +47,12 @@ def in_own_units(dataset, x, axis=0):
         ({"x": X, "stars": [1, 2, 3, 5] * 10}, Choice("stars", "classes", ("x",))),
         ({"Survived": KIND, "class": COLOUR, "x": X}, Choice("Survived", "classes", ("class", "x"))),
         ({"x": X, "kind": KIND, "id": range(N), "site": "a"}, Choice("kind", "classes", ("x",))),
+        ({"kind": KIND, "w": X, "h": Y}, Choice("kind", "classes", ("w", "h"))),
+        ({"id": range(N), "kind": KIND, "x": X, "y": Y}, Choice("kind", "classes", ("x", "y"))),
+        ({"town": COLOUR, "area": X, "price": Y}, Choice("price", "regression", ("town", "area"))),
+        ({"sex": KIND, "age": X, "bought": [0, 0, 1, 1] * 10}, Choice("bought", "classes", ("sex", "age"))),
+        ({"x": X, "kind": KIND, "class": "a"}, Choice("kind", "classes", ("x",))),
+        ({"x": X, "kind": KIND, "target": None}, Choice("kind", "classes", ("x",))),
         ({"t": range(N), "y": Y}, Choice("y", "regression", ("t",))),
     ],
 )
@@ -54,6 +65,11 @@ def test_the_target_task_and_features_are_guessed(columns, expected):
     [
         ("PassengerId", range(900, 900 + 3 * N, 3), "an ID"),
         ("n", range(1, N + 1), "an ID"),
+        ("", range(2, 3 * N, 3), "row names"),
+        ("", [*range(25), *range(15)], "row names"),
+        ("X", range(2, 3 * N, 3), "row names"),
+        ("rownames", range(2, 3 * N, 3), "an ID"),
+        ("index", range(2, 3 * N, 3), "an ID"),
         ("site", "north", "constant"),
         ("remark", None, "empty"),
         ("day", [f"2024-05-{1 + i % 9:02}" for i in range(N)], "dates"),
@@ -64,7 +80,58 @@ def test_the_target_task_and_features_are_guessed(columns, expected):
 def test_a_useless_column_is_left_out_and_reported(name, values, reason):
     dataset = dataset_of(**{name: values}, x=X, label=KIND)
     assert dataset.inputs == ("x",)
-    assert f'Left out as {reason}: "{name}".' in dataset.notes
+    assert f'Left out as {reason}: "{name or "column 1"}".' in dataset.notes
+
+
+def test_row_names_are_never_the_last_resort():
+    with pytest.raises(InputError, match="No column is left"):
+        dataset_of(**{"": range(2, 3 * N, 3)}, label=KIND)
+
+
+def test_row_names_are_known_after_the_columns_were_moved():
+    assert dataset_of(x=X, label=KIND, **{"": range(2, 3 * N, 3)}).inputs == ("x",)
+
+
+def test_an_untitled_first_column_of_categories_is_used():
+    assert "column 1 = red" in dataset_of(**{"": COLOUR}, x=X, label=KIND).inputs
+
+
+@pytest.mark.parametrize(
+    ("values", "reason"), [("a", "only one value"), (None, "no values"), (X.astype(str) + "!", "different values")]
+)
+def test_a_likely_target_that_is_passed_over_is_reported(values, reason):
+    table = table_of(x=X, kind=KIND, label=values)
+    assert any('"label" was not taken' in note and reason in note for note in to_dataset(table, choose(table)).notes)
+    assert not any("not taken" in note for note in to_dataset(table, choose(table, "x")).notes)
+
+
+@pytest.mark.parametrize("labels", [[f"c{i}" for i in range(51)], list(range(51))], ids=["words", "numbers"])
+def test_a_label_with_too_many_classes_is_refused_not_passed_over(labels):
+    table = table_of(label=labels * 3, x=np.sin(np.arange(153)), y=np.cos(np.arange(153)))
+    with pytest.raises(InputError, match='"label" has 51 different values, too many for classes'):
+        choose(table)
+    assert choose(table, "y").task == "regression"
+
+
+@given(st.lists(st.floats(-1e12, 1e12) | st.none(), min_size=3, max_size=300))
+@example([0.1] * 30)
+@example([1.7e9 + i / 7 for i in range(300)])
+def test_the_fitted_numbers_are_scikit_learns_to_the_last_bit(values):
+    values = np.array([*values, 1.0], dtype=float) + 0.0
+    table = table_of(x=values, label=(KIND * 8)[: len(values)])
+    (step,) = to_dataset(table, choose(table, "label", None, ["x"]), test_share=0).preprocessing["steps"]
+    imputer = SimpleImputer(strategy="median")
+    scaler = StandardScaler().fit(imputer.fit_transform(np.random.default_rng(0).permutation(values)[:, None]))
+    assert (step["fill"], step["mean"], step["scale"]) == (imputer.statistics_[0], scaler.mean_[0], scaler.scale_[0])
+
+
+def test_a_table_opens_without_the_slow_imports(tmp_path):
+    pd.DataFrame({"x": X, "colour": COLOUR, "label": KIND}).to_csv(tmp_path / "t.csv", index=False)
+    code = (
+        "import sys, mlpviz; print(mlpviz.open_table(sys.argv[1]).rows,"
+        "*{'pandas', 'sklearn', 'scipy', 'pyarrow'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "t.csv"], text=True) == "40\n"
 
 
 def test_a_restatement_can_be_chosen_and_is_then_reported():
@@ -98,7 +165,7 @@ def test_a_wrong_choice_names_the_way_out(arguments, message):
 def test_spelling_changes_neither_the_classes_nor_their_order():
     clean = dataset_of(x=X, label=KIND)
     messy = dataset_of(x=X, label=["CAT", " Dog", "c at", "DOG.", *KIND[4:]])
-    assert messy.fingerprint == clean.fingerprint
+    assert replace(messy, notes=clean.notes).fingerprint == clean.fingerprint
     assert dataset_of(x=X, label=["cat", "Dog"] * 20).classes == ("cat", "Dog")
 
 
@@ -163,6 +230,12 @@ def test_new_rows_may_have_gaps_other_spellings_and_unseen_categories():
     assert x[:, 1:].tolist() == [[0, 0, 1], [0, 0, 0]]
     assert x[0, 0] == encode(fitted, {"colour": "red", "x": fitted["steps"][0]["fill"]})[0, 0]
     assert np.isfinite(x).all()
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, pd.NaT, np.float32("nan")])
+def test_every_kind_of_gap_in_new_rows_takes_the_median(gap):
+    fitted = dataset_of(x=X, label=KIND).preprocessing
+    assert encode(fitted, {"x": [gap]}) == encode(fitted, {"x": [fitted["steps"][0]["fill"]]})
 
 
 def test_a_float_keeps_its_value_in_a_run_from_a_file_with_decimal_commas():

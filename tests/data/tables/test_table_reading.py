@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -10,7 +11,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from mlpviz.data.tables import choose, files, read_table, to_dataset
+from mlpviz.data.tables import Question, choose, read_table, to_dataset
+from mlpviz.data.tables.options import ENCODING
+from mlpviz.data.tables.rows import collect
 from mlpviz.errors import InputError
 
 HEADER = ["length", "weight", "kind"]
@@ -19,8 +22,8 @@ CLEAN = "".join(",".join(map(str, row)) + "\n" for row in [HEADER, *ROWS])
 EXPECTED = pd.DataFrame(ROWS, columns=HEADER).astype({"weight": float})
 
 
-def read(content):
-    return read_table(content.encode() if isinstance(content, str) else content, "pets.csv")
+def read(content, **options):
+    return read_table(content.encode() if isinstance(content, str) else content, "pets.csv", **options)
 
 
 def cells(content):
@@ -41,6 +44,11 @@ SAVED_AS = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs": CLEAN.replace(",", "\t"),
     "aligned with spaces": "".join("  " + "   ".join(line.split(",")) + "\n" for line in CLEAN.splitlines()),
+    "spaces, then a tab": CLEAN.replace(",", "   ")
+    .replace("   cat", '\t"cat"')
+    .replace("   dog", '\t"dog"')
+    .replace("   hen", "\then"),
+    "doubled tabs": CLEAN.replace(",", "\t").replace("\tdog", "\t\tdog"),
     "NumPy's savetxt": "# " + CLEAN.replace(",", " "),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
@@ -57,6 +65,12 @@ SAVED_AS = {
     "padded quotes": CLEAN.replace("cat", ' "cat" '),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "total and footnote": CLEAN + "Total,420,\nWeighed at noon,,\n",
+    "total in Japanese": CLEAN + "合計,420,\n",
+    "total in any language": CLEAN + "39.42,422,kokku\n",
+    "total without a label": CLEAN + "39.42,422,\n",
+    "total first": CLEAN.replace("kind\n", "kind\n39.42,422,all\n"),
+    "several statistics": CLEAN + "Mean,35.2,\nSD,3.1,\nMax,40,\n",
+    "subtotals": CLEAN.replace("hen\n", "hen\n小計,100,\n"),
     "header again": CLEAN.replace("hen\n", "hen\nlength,weight,kind\n", 1),
     "workbook": workbook([HEADER, *ROWS]),
     "offset workbook": workbook([["Pets"], [], *([None, *row] for row in [HEADER, *ROWS])]),
@@ -77,6 +91,13 @@ def test_every_way_of_saving_gives_the_same_cells(form):
         ("cp1252", "°C", "cat"),
         ("cp932", "身長と体重", "ねこ"),
         ("cp932", "x", "男と女"),
+        ("cp1252", "año", "niño"),
+        ("gbk", "长度", "猫咪"),
+        ("big5", "長度", "貓咪"),
+        ("cp949", "길이", "고양이"),
+        ("cp1251", "длина", "кошка"),
+        ("cp1250", "długość", "żółw"),
+        ("cp1253", "μήκος", "γάτα"),
         ("utf-8", "x", "é"),
     ],
 )
@@ -84,6 +105,41 @@ def test_letters_survive_their_encoding(encoding, header, label):
     table = read(CLEAN.replace("length", header).replace("cat", label).encode(encoding))
     assert (table.columns[0], table.preview(1)["kind"][0]) == (header, label)
     assert any("letters look wrong" in note for note in table.notes) == (encoding != "utf-8")
+    assert [option.name for option in table.options] == ["encoding"] * (encoding != "utf-8")
+
+
+def test_a_named_encoding_overrules_the_guess():
+    table = read(CLEAN.replace("cat", "кот").encode("cp866"), encoding="IBM866")
+    (option,) = table.options
+    assert (table.preview(1)["kind"][0], option.value, table.notes) == ("кот", "cp866", ())
+    assert option.value in option.choices
+
+
+def test_every_offered_encoding_can_be_chosen():
+    for encoding in ENCODING.choices:
+        assert read(CLEAN, encoding=encoding).options[0].value == encoding
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "klingon", "hex", "", "a\0"])
+def test_an_encoding_that_does_not_fit_is_asked_for_again(encoding):
+    with pytest.raises(Question, match="encoding") as asked:
+        read(CLEAN.replace("cat", "кот").encode("cp1251"), encoding=encoding)
+    assert (asked.value.option.name, asked.value.option.value) == ("encoding", None)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (CLEAN, {"sheet": "Data"}, "no sheets"),
+        (SAVED_AS["workbook"], {"encoding": "gbk"}, "its own encoding"),
+        (CLEAN, {"case": "upper"}, "Choose from auto, merge"),
+        (CLEAN, {"colour": "red"}, 'no option "colour"'),
+    ],
+    ids=["sheet", "encoding", "value", "name"],
+)
+def test_an_option_that_does_not_apply_is_refused(content, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content, **options)
 
 
 @given(
@@ -159,6 +215,39 @@ def test_other_cells_settle_a_doubtful_mark_and_a_guess_is_reported(text, value,
     assert any("could mean" in note for note in table.notes) == is_noted
 
 
+def test_a_doubtful_comma_is_asked_about_only_where_it_is_used():
+    text = "a;b;c\n1,234;7;x\n2,345;9;y\n3,456;4;x\n"
+    assert choose(read(text), features=["b"]).target == "c"
+    with pytest.raises(Question, match='"1,234" could mark decimals or thousands') as asked:
+        choose(read(text))
+    answers = {value: read(text, decimal=value) for value in asked.value.option.choices}
+    assert {value: table.preview(1)["a"][0] for value, table in answers.items()} == {"point": 1234, "comma": 1.234}
+    assert choose(answers["comma"]).features == ("a", "b")
+
+
+@pytest.mark.parametrize("last", ["Max,9,9", "SD,9,9", "average,9,9", "Zoe,3,3"])
+def test_a_last_example_is_not_taken_for_a_summary(last):
+    assert read(f"who,a,b\naverage,1,0\nBo,2,3\nCy,0,0\nDi,0,0\nEd,0,0\n{last}\n").rows == 6
+
+
+def test_tabs_keep_empty_cells_and_spaces_inside_cells():
+    assert cells("net weight\tn\tkind\n1 234\t\tbig cat\n2 500\t3\tbig dog\n").fillna(0).to_numpy().tolist() == [
+        [1234, 0, "big cat"],
+        [2500, 3, "big dog"],
+    ]
+
+
+def test_a_long_column_of_measurements_may_still_repeat_and_have_gaps():
+    values = [*(np.arange(2500) / 8 + 0.01).tolist(), 0.01, "?", "about 3"]
+    table = read("x,kind\n" + "".join(f"{value},{'ab'[i % 2]}\n" for i, value in enumerate(values)))
+    np.testing.assert_array_equal(table.preview(3000)["x"], [*values[:-2], np.nan, np.nan])
+    assert table.by_name["x"].distinct == 2500
+
+
+def test_an_underscore_makes_a_label_not_a_number():
+    assert cells("x,plot\n1.5,1_2\n2.5,12\n3.5,1_2\n")["plot"].tolist() == ["1_2", "12", "1_2"]
+
+
 def test_a_short_row_is_reported():
     assert any("row 3" in note for note in read(CLEAN.replace("1.62,", "")).notes)
 
@@ -171,14 +260,15 @@ REFUSED = {
     "empty": (b" \n\n", "empty"),
     "header only": ("a,b\n", "no table"),
     "one column": ("a\n1\n2\n3\n", "no table"),
-    "doubtful comma": ("a;b\n1,234;7\n2,345;9\n", '"1,234" could mark decimals or thousands'),
     "unquoted separator": (CLEAN.replace("1.62", "1,62"), "Row 3 has more cells"),
     "open quote": (CLEAN.replace("dog", '"dog', 1), "quotation mark"),
     "picture": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
-    "xls": (b"\xd0\xcf\x11\xe0" + bytes(100), "old or password"),
+    "xls": (b"\xd0\xcf\x11\xe0" + bytes(100), "password"),
     "truncated workbook": (SAVED_AS["workbook"][:-200], "damaged"),
     "empty workbook": (workbook([]), "empty"),
-    "far-away cell": (workbook(ROWS, lambda book: book.active.cell(900_000, 100, "oops")), "row 900,000"),
+    "endless line": ("1," * 1_100_000, "Line 1 is longer than"),
+    "endless row": ('"a\n",' * 500_000, "far too long"),
+    "no title for a measurement": (CLEAN.replace(",kind", ""), "more cells"),
     "too wide": ("1," * 3000 + "1\n", "2,000 columns"),
 }
 
@@ -207,24 +297,38 @@ def test_the_row_limit_is_exact(monkeypatch):
 @pytest.mark.parametrize(
     ("limit", "value", "content", "cause"),
     [
-        ("MAX_BYTES", 100, CLEAN, "larger than"),
-        ("MAX_CELLS", 30, CLEAN, "cells"),
-        ("MAX_ROWS", 10, "1,2\n" * 300, "rows"),
-        ("MAX_UNPACKED_BYTES", 1000, SAVED_AS["workbook"], "unpacks"),
+        ("files.MAX_BYTES", 100, CLEAN, "larger than"),
+        ("rows.MAX_CELLS", 30, CLEAN, "cells"),
+        ("rows.MAX_ROWS", 10, "1,2\n" * 300, "rows"),
+        ("workbook.MAX_SHEET_BYTES", 100, SAVED_AS["workbook"], "MB of text"),
     ],
-    ids=["bytes", "cells", "rows", "unpacked bytes"],
+    ids=["bytes", "cells", "rows", "sheet"],
 )
 def test_each_limit_is_enforced_while_reading(monkeypatch, limit, value, content, cause):
-    monkeypatch.setattr(files, limit, value)
+    monkeypatch.setattr(f"mlpviz.data.tables.{limit}", value)
     with pytest.raises(InputError, match=cause):
         read(content)
 
 
-def test_a_long_text_in_many_cells_counts_towards_the_unpacked_size(monkeypatch):
-    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 200_000)
-    assert read(workbook([HEADER, [1, 2, "long " * 2000], *ROWS * 5])).rows == 61
-    with pytest.raises(InputError, match="unpacks"):
-        read(workbook([[1, "long " * 2000]] * 50))
+def test_refusing_one_long_line_takes_less_memory_than_the_line():
+    content = b"1," * 10_000_000
+    read(CLEAN)  # loads the detector
+    tracemalloc.start()
+    with pytest.raises(InputError, match="longer than"):
+        read(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(content)
+
+
+def test_rows_that_widen_between_batches_keep_their_columns(monkeypatch):
+    monkeypatch.setattr("mlpviz.data.tables.rows.BATCH_CELLS", 1)
+    columns, lengths = collect([["a"]] * 250 + [["b", "c"]] * 150 + [["d"]] * 300)
+    assert [column.tolist() for column in columns] == [
+        ["a"] * 250 + ["b"] * 150 + ["d"] * 300,
+        [""] * 250 + ["c"] * 150 + [""] * 300,
+    ]
+    assert lengths.sum() == 850
 
 
 @given(
