@@ -9,6 +9,6 @@ MAX_CLASSES = 50
 MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000
 MAX_ROW_LETTERS = 2_000_000
-MAX_SHEET_BYTES = 200 * 2**20  # of its cells, as text
+MAX_UNPACKED_BYTES = 200 * 2**20  # the text in the cells of a sheet or of sparse rows
 MAX_WORKBOOK_MEMORY = 2**30  # for the process that unpacks it
 MAX_WORKBOOK_SECONDS = 60  # of that process's CPU time

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from mlpviz.data.limits import MAX_COLUMNS
+from mlpviz.data.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES
 from mlpviz.data.tables.columns import Declaration, Kind
 from mlpviz.data.tables.rows import TOO_MANY_COLUMNS, Rows, collect
 from mlpviz.errors import InputError, quoted
 
 QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 # A quote opens a value only at its start, so that an unquoted o'clock stays whole.
-BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{QUOTED})|[^%])*+")
+AT_START = r"(?<![^\s,{])"
+BEFORE_COMMENT = re.compile(rf"(?:{AT_START}(?:{QUOTED})|[^%])*+")
 ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({QUOTED}|[^\s{{]+)\s*+(\{{.*\}}|[a-z]+)")
 BY_COMMAS = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*+(?:,|$))|[^,]*)")
 BY_SPACES = re.compile(rf"{QUOTED}|\S+")
@@ -80,7 +81,10 @@ def _with_target(declared: list[Declaration]) -> list[Declaration]:
 
 def _examples(statements: Lines, declared: list[Declaration], notes: set[str]) -> Iterator[list[str]]:
     zeros = [column.values[0] if column.values else "0" if column.kind == "numbers" else "" for column in declared]
+    room, zeros_size = MAX_UNPACKED_BYTES, len("".join(zeros).encode())
     for number, line in statements:
+        if line.startswith("{") and (room := room - zeros_size) < 0:
+            raise InputError(f"The sparse rows unpack to more than {MAX_UNPACKED_BYTES >> 20} MB. Save fewer rows.")
         if line.endswith("}") and (weight := WEIGHT.search(line)):
             line = line[: weight.start()].rstrip()
             notes.add("The weights of the rows were ignored: every row counts the same.")
@@ -107,7 +111,7 @@ def _sparse(line: str, zeros: list[str]) -> list[str]:
 def _values(line: str) -> list[str]:
     if "'" not in line and '"' not in line:
         return line.split("," if "," in line else None)
-    values = BY_COMMAS.findall(line) if "," in re.sub(QUOTED, "", line) else BY_SPACES.findall(line)
+    values = BY_COMMAS.findall(line) if "," in re.sub(f"{AT_START}(?:{QUOTED})", "", line) else BY_SPACES.findall(line)
     return [_unquoted(value) for value in values]
 
 

@@ -17,7 +17,7 @@ from typing import IO, Any
 
 import psutil  # type: ignore[import-untyped, unused-ignore]
 
-from mlpviz.data.limits import MAX_SHEET_BYTES, MAX_WORKBOOK_MEMORY, MAX_WORKBOOK_SECONDS
+from mlpviz.data.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_MEMORY, MAX_WORKBOOK_SECONDS
 from mlpviz.data.tables import workbook_process
 from mlpviz.data.tables.options import SHEET, Question
 from mlpviz.data.tables.rows import Rows, collect
@@ -90,10 +90,10 @@ def _watch(child: "subprocess.Popen[bytes]", stopped: threading.Event, done: thr
 
 
 def _messages(stream: IO[bytes]) -> Iterator[Any]:
-    room = MAX_SHEET_BYTES
+    room = MAX_UNPACKED_BYTES
     while line := stream.readline(room + 1):
         if (room := room - len(line)) < 0:
-            raise InputError(f"The sheet holds more than {MAX_SHEET_BYTES >> 20} MB of text. Save fewer columns.")
+            raise InputError(f"The sheet holds more than {MAX_UNPACKED_BYTES >> 20} MB of text. Save fewer columns.")
         if line.endswith(b"\n"):  # or the child was stopped in the middle of it
             yield json.loads(line)
 

@@ -131,6 +131,17 @@ def test_a_faulty_arff_file_is_refused_with_its_cause(text, cause):
         read(text)
 
 
+def test_what_sparse_rows_leave_out_counts_towards_their_size(monkeypatch):
+    monkeypatch.setattr("mlpviz.data.tables.arff.MAX_UNPACKED_BYTES", 10_000)
+    with pytest.raises(InputError, match="sparse rows unpack"):
+        read(ARFF.replace("oak", "oak" * 100) + "{}\n" * 50)
+
+
+def test_an_apostrophe_inside_a_value_opens_no_quotation():
+    text = "@relation t\n@attribute who string\n@attribute pub string\n@data\n" + "O'Hara,Joe's % seen\n" * 2
+    assert read(text).preview(1).to_numpy().tolist() == [["O'Hara", "Joe's"]]
+
+
 @given(form=st.sampled_from(sorted(FORMS)), place=st.integers(0, 300), damage=st.text(",\t\n '\"{}%@?#c1", max_size=6))
 def test_a_damaged_file_gives_a_dataset_or_a_one_line_message(form, place, damage):
     try:

@@ -300,7 +300,7 @@ def test_the_row_limit_is_exact(monkeypatch):
         ("files.MAX_BYTES", 100, CLEAN, "larger than"),
         ("rows.MAX_CELLS", 30, CLEAN, "cells"),
         ("rows.MAX_ROWS", 10, "1,2\n" * 300, "rows"),
-        ("workbook.MAX_SHEET_BYTES", 100, SAVED_AS["workbook"], "MB of text"),
+        ("workbook.MAX_UNPACKED_BYTES", 100, SAVED_AS["workbook"], "MB of text"),
     ],
     ids=["bytes", "cells", "rows", "sheet"],
 )
