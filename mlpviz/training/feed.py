@@ -8,8 +8,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from mlpviz.core.arrays import Flags, Floats
+from mlpviz.core.arrays import Flags, Floats, Integers
 from mlpviz.core.network import with_ones
+from mlpviz.data.digits import SOURCES
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.settings import ERASE
@@ -28,7 +29,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, chosen: slice | Flags) -> "Rows":
+    def __getitem__(self, chosen: slice | Flags | Integers) -> "Rows":
         return Rows(self.x[chosen], self.y[chosen], self.targets[chosen])
 
 
@@ -55,6 +56,7 @@ class Feed:
         self.inputs: int = self._whole.x.shape[1] - 1
         self._edit_epochs = np.array([edit[0] for edit in experiment.edits])
         self._edited: tuple[int, Rows, Rows] = (0, self._train, self._test)
+        self._samples: dict[str, Rows] = {}  # keeps the shared ones alive
 
     @cached_property
     def pixel_mean(self) -> Floats | float:
@@ -87,6 +89,19 @@ class Feed:
 
     def test(self, epoch: float) -> Rows:
         return self._after_edits(epoch)[1]
+
+    def sample(self, part: str, rows: Rows, count: int) -> Rows:
+        """A random `count` of the "train" or "test" rows: the same ones for every run and every lane."""
+        experiment = self.experiment
+        if len(rows) <= count or experiment.data not in SOURCES:  # every other set was shuffled when it was made
+            return rows[:count]
+        # Published sets keep their own order, and the first half of MNIST's test pictures is the harder one.
+        key = (self.dataset, part, experiment.centre, experiment.validation, len(rows), count)
+        sample = _encoded.get(key)
+        if sample is None:
+            sample = _encoded[key] = rows[np.random.default_rng(0).permutation(len(rows))[:count]]
+        self._samples[part] = sample
+        return sample
 
     def version(self, epoch: float) -> str:
         """Equal for epochs at which the rows are the same."""

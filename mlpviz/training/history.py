@@ -8,6 +8,7 @@ from mlpviz.core.arrays import Floats
 
 METRICS = ("train_loss", "test_loss", "train_accuracy", "test_accuracy", "stuck_share", "updates", "seconds")
 MARKS_PER_DOUBLING = 512  # past twice this many marks the gaps widen, so memory grows with the log of the time
+TOUCH = 1e-9  # a score this far under the target meets it: 57 / 60 has to count as 0.95
 
 
 def next_mark(epoch: float, per_epoch: int) -> float:
@@ -33,6 +34,10 @@ class History:
         count = self.epochs.searchsorted(epoch, "right" if inclusive else "left")
         return History(self.epochs[:count], self.values[:count])
 
+    def since(self, epoch: float) -> "History":
+        first = self.epochs.searchsorted(epoch)
+        return History(self.epochs[first:], self.values[first:])
+
     @property
     def accuracy(self) -> Floats:
         """On the test rows, or on the training rows for data that has none."""
@@ -40,7 +45,7 @@ class History:
 
     def reached(self, target: float) -> list[float | None]:
         """For each lane, the epoch at which its accuracy first met the target."""
-        met = self.accuracy >= target - 1e-9
+        met = self.accuracy >= target - TOUCH
         return [float(self.epochs[lane.argmax()]) if lane.any() else None for lane in met.T]
 
 

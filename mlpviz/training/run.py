@@ -39,9 +39,10 @@ class Run:
         lanes, rows = len(experiment.lanes), len(self.dataset.train_y)
         self.diverged_at = np.full(lanes, inf)
         self._marks_per_epoch = 1 if rows < 1000 else 4 if rows < 20_000 else 8
-        # Curves use the first rows of a large set (all sets are shuffled), or measuring would outweigh training.
+        # Curves use a sample of a large set, or measuring would outweigh training.
         self.sample_rows = min(max(800_000 // self.feed.inputs, 1000), 5000)
         self._epoch_seconds = 0.0
+        self._torn = False  # the stacks are part of the way between two moments
         self.recorder = Recorder(History(np.empty(0), np.empty((0, len(METRICS), lanes))))
         self._measure()
         self.checkpoints = Checkpoints(self.checkpoint())
@@ -63,13 +64,34 @@ class Run:
 
     @within_memory
     def seek(self, epoch: float, deadline: float = inf) -> bool:
-        """Go to a moment. Stops short and returns False once `time.perf_counter` passes the deadline."""
-        epoch = round(float(epoch), 9)
-        if not 0 <= epoch < inf:
-            raise InputError(f"Cannot go to epoch {epoch}: epochs count up from 0.")
-        nearest = self.checkpoints.latest(epoch)
-        if not nearest.epoch <= self.epoch <= epoch:
+        """Go to a moment. Stops short and returns False once `time.perf_counter` passes the deadline.
+
+        If Ctrl-C or an error cuts it short, the run is left at its latest checkpoint, from which it goes on exactly.
+        """
+        try:
+            moment = round(float(epoch), 9)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"Cannot go to this {type(epoch).__name__}: give a number of epochs.") from None
+        if not 0 <= moment < inf:
+            raise InputError(f"Cannot go to epoch {moment}: epochs count up from 0.")
+        self._mend()
+        nearest = self.checkpoints.latest(moment)
+        if not nearest.epoch <= self.epoch <= moment:
             self.restore(nearest)
+        try:
+            self._torn = True
+            self._advance(moment, deadline)
+            self._torn = False
+        finally:
+            self._mend()
+        return self.epoch == moment
+
+    def _mend(self) -> None:
+        """A flag and not just an `except`, since a second Ctrl-C can cut the mending short as well."""
+        if self._torn:
+            self._load(self.checkpoints.latest(self.epoch))
+
+    def _advance(self, epoch: float, deadline: float) -> None:
         while self.epoch < epoch:
             mark = next_mark(self.epoch, self._marks_per_epoch)
             end = min(mark, epoch, self._hop_end() if deadline < inf else inf)
@@ -82,7 +104,6 @@ class Run:
                 self._pass_mark()
             if perf_counter() > deadline:
                 break
-        return self.epoch == epoch
 
     def update_length(self) -> float:
         """The share of an epoch between two updates of the lane that updates most often."""
@@ -104,7 +125,7 @@ class Run:
         for stack in self.stacks:  # NaN stays NaN, so these lanes are out for good and the others never notice
             stack.network.parameters[self.diverged_at[stack.numbers] == self.epoch] = np.nan
         if self.checkpoints.due(self.epoch):
-            self.checkpoints.add(self.checkpoint())
+            self.checkpoints.add(self._copy())
 
     def _measure(self) -> None:
         rows = self.train_sample()
@@ -120,10 +141,10 @@ class Run:
         self.recorder.append(self.epoch, values)
 
     def train_sample(self) -> Rows:
-        return self.feed.train(int(self.epoch))[: self.sample_rows]
+        return self.feed.sample("train", self.feed.train(int(self.epoch)), self.sample_rows)
 
     def test_sample(self) -> Rows:
-        return self.feed.test(self.epoch)[: 2 * self.sample_rows]
+        return self.feed.sample("test", self.feed.test(self.epoch), 2 * self.sample_rows)
 
     @within_memory
     def score(self, rows: Rows) -> Score:
@@ -153,7 +174,8 @@ class Run:
         if self.dataset.classes:
             return np.asarray(np.array(self.dataset.classes)[outputs.argmax(axis=1)])
         fitted = self.dataset.preprocessing
-        return np.asarray(outputs[:, 0] * fitted.get("target_scale", 1) + fitted.get("target_mean", 0))
+        values = outputs[:, 0].astype(float)  # float32 cannot tell 1,700,000,000 from a minute later
+        return np.asarray(values * fitted.get("target_scale", 1) + fitted.get("target_mean", 0))
 
     def _inputs(self, rows: ArrayLike) -> Floats:
         if self.experiment.table:
@@ -193,6 +215,10 @@ class Run:
         return [layer[:, :-1] for layer in split_layers(parameters, stack.network.sizes)]
 
     def checkpoint(self) -> Checkpoint:
+        self._mend()
+        return self._copy()
+
+    def _copy(self) -> Checkpoint:
         return Checkpoint(
             self.epoch,
             tuple(stack.trainer.snapshot() for stack in self.stacks),
@@ -201,10 +227,18 @@ class Run:
         )
 
     def restore(self, checkpoint: Checkpoint) -> None:
+        try:
+            self._load(checkpoint)
+        finally:
+            self._mend()
+
+    def _load(self, checkpoint: Checkpoint) -> None:
+        self._torn = True
         for index, stack in enumerate(self.stacks):
             stack.trainer.restore(checkpoint.arrays[index], checkpoint.updates[index])
             stack.seconds = checkpoint.seconds[index]
         self.epoch = checkpoint.epoch
+        self._torn = False
 
     def adopt(self, history: History, diverged_at: Floats, checkpoints: list[Checkpoint]) -> None:
         """Take over a past that was computed elsewhere. For a new run only."""

@@ -182,3 +182,12 @@ def test_train_takes_python_values_and_its_results_agree_with_its_predictions():
 def test_rows_of_the_wrong_kind_get_a_message(rows):
     with pytest.raises(InputError, match="rows of 2 numbers"):
         Run(SMALL).predict(rows)
+
+
+def test_predicted_values_keep_their_detail_far_from_zero():
+    data = Experiment("hills").dataset()
+    stamps = replace(data, preprocessing={"target_mean": 1.7e9, "target_scale": 10.0})
+    run = train("hills", epochs=5)
+    standardised = run.predict(data.test_x)
+    run.dataset = stamps
+    np.testing.assert_allclose(run.predict(data.test_x) - 1.7e9, 10 * standardised, atol=1e-5)
