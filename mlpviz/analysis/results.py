@@ -4,11 +4,11 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
-import numpy as np
-
 from mlpviz.analysis.diagnostics import standings
+from mlpviz.data.dataset import Dataset
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.experiment.settings import TABLE
 from mlpviz.training.run import Run
 
 
@@ -45,17 +45,19 @@ def results(run: Run) -> list[dict[str, Any]]:
     return records
 
 
-def _text(value: object) -> str:
-    return (",".join(map(str, value)) or "none") if isinstance(value, list | tuple | range | np.ndarray) else str(value)
-
-
-def train(experiment_or_data: Experiment | str, **settings: Any) -> Run:
+def train(experiment_or_data: Experiment | Dataset | str, **settings: Any) -> Run:
     """Run an experiment to its stop epoch.
 
     Settings are those of `mlpviz train`, as text or as values: train("moons", activation="tanh,sigmoid", epochs=50).
     """
-    experiment = recipe(experiment_or_data) if isinstance(experiment_or_data, str) else experiment_or_data
-    run = Run(experiment.updated({name: _text(value) for name, value in settings.items()}))
+    match experiment_or_data:
+        case Experiment():
+            experiment = experiment_or_data
+        case Dataset():
+            experiment = recipe(TABLE, experiment_or_data)
+        case name:
+            experiment = recipe(name)
+    run = Run(experiment.updated(settings))
     if not run.experiment.epochs:
         raise InputError("Give a number of epochs to train for.")
     run.seek(run.experiment.epochs)

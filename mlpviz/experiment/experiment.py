@@ -10,18 +10,21 @@ from math import inf, prod
 from typing import Any
 
 from mlpviz.core.activations import ACTIVATIONS
-from mlpviz.core.initializers import init_limits
+from mlpviz.core.initializers import INIT_RULES, init_limits
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS, load_digit_set
 from mlpviz.data.toys import TOYS, make_toy
 from mlpviz.errors import InputError, quoted
-from mlpviz.experiment.kinds import Several
 from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE
 
 MAX_LANES = 1000
 _TOY_SETTINGS = ("points", "noise", "classes", "test_share", "data_seed")
 _MID_RUN = ("lr_changes", "edits", "epochs", "target", "columns")  # can change without a restart
 _OFF_BY_DEFAULT = ("features", "validation", "arrival", "zero_output", "l1", "l2", "lr_changes", "edits", "columns")
+
+
+class _Unsaid(str):
+    """The default data, which gives way to a table."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Lane:
 class Experiment:
     """`settings` describes each field. Those of Lane hold a tuple, and the lanes are all their combinations."""
 
-    data: str = "spiral"
+    data: str = _Unsaid("spiral")
     activation: tuple[str, ...] = ("tanh",)
     hidden: tuple[tuple[int, ...], ...] = ((16, 16),)
     loss: tuple[str, ...] = ("cross-entropy",)
@@ -81,15 +84,16 @@ class Experiment:
     table: Dataset | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
+        if isinstance(self.data, _Unsaid) and self.table is not None:
+            object.__setattr__(self, "data", TABLE)
         # Whatever its source, a value passes through its text form, so a link always gives the same run back.
         for name, setting in SETTINGS.items():
-            value = getattr(self, name)
-            if isinstance(setting.kind, Several) and not isinstance(value, tuple | list):
-                value = (value,)
-            value = setting.read(setting.kind.write(value))
+            value = setting.read(getattr(self, name))
             if name in ("lr_changes", "edits"):
                 value = tuple(sorted(value, key=lambda entry: entry[0]))
             object.__setattr__(self, name, value)
+        if not isinstance(self.table, Dataset | None):
+            raise InputError(f"table cannot be a {type(self.table).__name__}: it takes what open_table returns.")
         if self.data != TABLE:
             object.__setattr__(self, "table", None)
         elif self.table is None:
@@ -101,8 +105,8 @@ class Experiment:
         if (count := prod(len(getattr(self, name)) for name in COMPARABLE)) > MAX_LANES:
             raise InputError(f"These lists make {count:,} lanes, and the limit is {MAX_LANES:,}. Shorten one.")
 
-    def updated(self, texts: Mapping[str, str]) -> "Experiment":
-        """This experiment with some settings replaced by values given as text."""
+    def updated(self, texts: Mapping[str, object]) -> "Experiment":
+        """This experiment with some settings replaced by values given as text, or as Python values."""
         for name in texts:
             if name not in SETTINGS:
                 hint = "".join(f" Did you mean {match}?" for match in get_close_matches(name[:40], SETTINGS, 1))
@@ -151,6 +155,10 @@ class Experiment:
     def regression(self) -> bool:
         return not self.table.classes if self.table else self.data in TOYS and TOYS[self.data].classes == 0
 
+    @property
+    def on_pictures(self) -> bool:
+        return bool(self.table.image_side) if self.table else self.data in DIGIT_SETS
+
     @cached_property
     def varied(self) -> tuple[str, ...]:
         """The compared settings. The last runs across the grid."""
@@ -165,7 +173,23 @@ class Experiment:
         return tuple(Lane(**dict(zip(names, values, strict=True))) for values in combinations)
 
     def label(self, lane: Lane) -> str:
-        return ", ".join(COMPARABLE[name].describe(getattr(lane, name)) for name in self.varied or ("activation",))
+        names, notes = list(self.varied or ["activation"]), []
+        if "activation" in names and not lane.hidden:  # it has no unit to apply one
+            names = list(dict.fromkeys("hidden" if name == "activation" else name for name in names))
+            notes = self._without_units(lane)
+        return ", ".join([*(COMPARABLE[name].describe(getattr(lane, name)) for name in names), *notes])
+
+    def _without_units(self, lane: Lane) -> list[str]:
+        """What tells apart lanes with no hidden layer: the activation picks their starting range, or nothing."""
+        starts = {
+            name: ACTIVATIONS[name].recommended if lane.init == "recommended" else None for name in self.activation
+        }
+        start, notes = starts.get(lane.activation), []
+        if start and start != starts[self.activation[0]]:
+            rule, multiple = start
+            notes.append(f"{f'{multiple:g}× ' if multiple != 1 else ''}{INIT_RULES[rule].label} start")
+        alike = [name for name in starts if starts[name] == start]
+        return [*notes, f"copy {alike.index(lane.activation) + 1}"] if lane.activation in alike[1:] else notes
 
     def limits(self, lane: Lane, sizes: tuple[int, ...]) -> list[float]:
         """The range ±r of each layer's starting weights."""

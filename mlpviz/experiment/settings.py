@@ -12,6 +12,7 @@ from mlpviz.data.limits import MAX_CLASSES
 from mlpviz.data.toys import TOYS
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.kinds import Choice, Kind, Layers, Number, Record, Several, Switch
+from mlpviz.experiment.values import spelt
 
 MAX_EPOCHS = 1_000_000
 MAX_EDITS = 2000
@@ -32,7 +33,9 @@ class Setting:
         """The kind of one value, for a setting that holds several."""
         return self.kind.item if isinstance(self.kind, Several) else self.kind
 
-    def read(self, text: str) -> Any:
+    def read(self, value: object) -> Any:
+        """From its text, or from a Python value such as a number or a list."""
+        text = spelt(self.kind, value)
         try:
             return self.kind.read(text.strip())
         except ValueError as error:
@@ -77,7 +80,7 @@ COMPARABLE = {
             "hidden",
             "Hidden layers",
             Several(Layers(), "/"),
-            "Units in each layer, such as 16,16; 0 is logistic regression. A slash separates lanes.",
+            "Units in each layer, such as 16,16; 0 is a linear model. A slash separates lanes.",
         ),
         Setting(
             "loss",
@@ -165,7 +168,12 @@ _SHARED = (
         Number(1, MAX_EPOCHS, whole=True, zero="none"),
         "An epoch is one pass over the training data. With 0 the race never stops.",
     ),
-    Setting("target", "Target accuracy", Number(0.01, 1), "The finish line: test accuracy, or R² for regression."),
+    Setting(
+        "target",
+        "Target score",
+        Number(0.01, 1),
+        "The finish line: the share of test rows right, or R² for regression.",
+    ),
     Setting(
         "columns",
         "Columns",

@@ -117,3 +117,21 @@ def test_a_setting_with_no_bearing_on_the_run_does_not_change_its_key():
 
 def test_regression_always_uses_squared_error():
     assert recipe("hills").updated({"loss": "cross-entropy"}).loss == ("squared-error",)
+
+
+@pytest.mark.parametrize(
+    ("settings", "labels"),
+    [
+        ({}, ["no hidden layer"]),
+        ({"activation": "tanh,sigmoid"}, ["no hidden layer", "no hidden layer, 4× Glorot start"]),
+        ({"activation": "tanh,sigmoid", "init": "he"}, ["no hidden layer", "no hidden layer, copy 2"]),
+        ({"hidden": "0/8"}, ["no hidden layer", "hidden 8"]),
+        (
+            {"activation": "tanh,relu", "hidden": "0/8"},
+            ["no hidden layer", "tanh, hidden 8", "no hidden layer, He start", "ReLU, hidden 8"],
+        ),
+    ],
+)
+def test_a_lane_with_no_hidden_layer_is_not_named_for_an_activation(settings, labels):
+    race = Experiment(hidden=0).updated(settings)
+    assert [race.label(lane) for lane in race.lanes] == labels
