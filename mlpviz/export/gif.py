@@ -8,9 +8,10 @@ from math import ceil
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from mlpviz.analysis.diagnostics.scoring import accuracy_now
 from mlpviz.stage.board import View
 from mlpviz.stage.boards.digit_race import NO_ANSWER, SHEET, DigitBoard, board_for
-from mlpviz.stage.boards.race import MapBoard, accuracy_now
+from mlpviz.stage.boards.race import MapBoard
 from mlpviz.stage.palette import class_colours, lane_colour, rgb
 from mlpviz.training.run import Run
 

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from mlpviz.analysis.diagnostics import Standing, standings
+from mlpviz.analysis.diagnostics.scoring import score_text
 from mlpviz.analysis.one_step import Step, Weight
 from mlpviz.analysis.signal_flow import Flow, curve, measure
 from mlpviz.core.arrays import Floats
@@ -18,15 +20,17 @@ from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.run import Run
 
+SCORE = "score"  # the style of a number that a lane's card shows too
+
 
 class Probe:
     """One layer of one lane, at the run's current moment. Both count from 0."""
 
-    def __init__(self, run: Run, lane: int, layer: int) -> None:
+    def __init__(self, run: Run, lane: int, layer: int, standing: Standing) -> None:
         self.run, self.lane, self.layer = run, lane, layer
         self.settings, self.network = run.experiment.lanes[lane], run.network(lane)
-        reached = run.history.reached(run.experiment.target)[lane]
-        self.reached = inf if reached is None else reached
+        self.standing = standing
+        self.reached = inf if standing.reached is None else standing.reached
 
     def latest(self, metric: str) -> float:
         return float(self.run.history[metric][-1, self.lane])
@@ -70,12 +74,12 @@ MEASURES = {
     "range": Measure(lambda p: p.run.experiment.limits(p.settings, p.network.sizes)[p.layer]),
     "rows": Measure(lambda p: len(p.run.feed.train(int(p.run.epoch))), ",.0f"),
     "updates": Measure(lambda p: p.latest("updates"), ",.0f"),
-    "accuracy": Measure(lambda p: p.latest("test_accuracy"), ".0%"),
-    "train_accuracy": Measure(lambda p: p.latest("train_accuracy"), ".0%"),
+    "accuracy": Measure(lambda p: p.standing.accuracy, SCORE),
+    "train_accuracy": Measure(lambda p: p.latest("train_accuracy"), SCORE),
     "loss": Measure(lambda p: p.latest("train_loss")),
     "epochs": Measure(lambda p: p.reached, "g"),
     "finishers": Measure(lambda p: p.reached < inf, ".0f", over_lanes=sum),
-    "diverged": Measure(lambda p: d if (d := p.run.diverged_at[p.lane]) <= p.run.epoch else inf, "g"),
+    "diverged": Measure(lambda p: d if (d := p.standing.diverged_at) <= p.run.epoch else inf, "g"),
     "stuck": Measure(lambda p: p.latest("stuck_share"), ".0%"),
     "mean_output": Measure(lambda p: p.flow.activations[p.layer].mean(), "z.2f"),
     "slope": Measure(lambda p: curve(p.network.activations[0], p.flow.z[p.layer])[1].mean(), hidden_only=True),
@@ -133,7 +137,8 @@ class Quantity:
             before = run.checkpoint()
             try:
                 run.seek(self.epoch)
-                probes = [Probe(run, lane, self.layer) for lane in self.lanes]
+                lanes = standings(run)
+                probes = [Probe(run, lane, self.layer, lanes[lane]) for lane in self.lanes]
                 if self.pick:
                     probes.sort(key=lambda probe: (probe.reached, np.nan_to_num(probe.latest("train_loss"), nan=inf)))
                     probes = [probes[0 if self.pick == "best" else -1]]
@@ -147,9 +152,9 @@ class Quantity:
             return value
         if not isfinite(value):
             return f"more than {self.epoch}" if value == inf and style == "g" else "no value"
-        if "accuracy" in self.name and run.experiment.regression:
-            style = "z.2f"  # R²
-        elif style == ".2g":  # two significant digits, without an exponent
+        if style == SCORE:
+            return score_text(run.experiment, value)
+        if style == ".2g":  # two significant digits, without an exponent
             return np.format_float_positional(value, 2, fractional=False, trim="-").replace("-", "−")
         return format(value, style).replace("-", "−")
 

@@ -68,9 +68,9 @@ def curves_figure(run: Run, view: View) -> Payload:
                     "opacity": (1 if chosen else 0.8) * (1 if rows == "test" else 0.7),
                     "line": {"color": lane_colour(number), "width": 2.8 if chosen else 1.3}
                     | ({"dash": "3px,3px", "width": 1.6 if chosen else 1} if rows == "train" else {}),
-                    "hovertemplate": f"{label}<br>{rows} {word} %{{y:{form}}} at %{{x:,.4~r}} {axis}<extra></extra>",
+                    "hovertemplate": f"{label}<br>{name} {word} %{{y:{form}}} at %{{x:,.4~r}} {axis}<extra></extra>",
                 }
-                for rows in ("train", "test")
+                for rows, name in (("train", "train"), ("test", "validation" if experiment.validation else "test"))
             ]
     guide = {"type": "line", "line": {"color": "#8a90a0", "width": 1, "dash": "dash"}}
     shapes = [

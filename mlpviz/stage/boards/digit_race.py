@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from mlpviz.analysis.diagnostics.scoring import judged_rows
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Payload, View
 from mlpviz.stage.boards.plane import colour_maps
-from mlpviz.stage.boards.race import MapBoard, RaceBoard, confusion, judged_rows
+from mlpviz.stage.boards.race import MapBoard, RaceBoard, confusion
 from mlpviz.stage.pictures import Picture
+from mlpviz.training.feed import Rows
 from mlpviz.training.run import Run
 
 SHEET = (8, 6)  # test pictures across and down, in each lane
@@ -42,6 +44,10 @@ def _as_input(pixels: Floats, side: int) -> Floats:
     return np.asarray(np.minimum(1.3 * small / max(float(small.max()), 1e-6), 1).ravel())
 
 
+def _sheet_rows(run: Run) -> Rows:
+    return judged_rows(run, every_row=True)[: SHEET[0] * SHEET[1]]
+
+
 def _answers(outputs: Floats) -> NDArray[np.uint8]:
     return np.where(np.isnan(outputs[..., 0]), NO_ANSWER, outputs.argmax(axis=-1)).astype(np.uint8)
 
@@ -57,11 +63,11 @@ class DigitBoard(RaceBoard):
 
     def sheet(self, run: Run) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
         """The pictures that every lane shows, and their classes."""
-        rows = judged_rows(run)[: SHEET[0] * SHEET[1]]
+        rows = _sheet_rows(run)
         return self._pictures(run, rows.x), rows.y
 
     def answers(self, run: Run) -> NDArray[np.uint8]:
-        return _answers(run.outputs(judged_rows(run).x[: SHEET[0] * SHEET[1]]))
+        return _answers(run.outputs(_sheet_rows(run).x))
 
     def _own_inputs(self, run: Run) -> Floats:
         return np.array([_as_input(pixels, run.dataset.image_side) for pixels in self.own.pixels[:SHOWN_OWN]])
@@ -78,7 +84,7 @@ class DigitBoard(RaceBoard):
         return frame
 
     def details(self, run: Run, view: View) -> Payload:
-        rows, network = judged_rows(run), run.network(view.lane)
+        rows, network = judged_rows(run, view.sharp), run.network(view.lane)
         outputs = network.predict(rows.x)[0]
         said = outputs.argmax(axis=-1)
         margin = outputs.max(axis=-1) - outputs[np.arange(len(rows)), rows.y]

@@ -1,12 +1,13 @@
 """The boards of a race: a map for each lane on 2D data and tables, a sheet of test pictures on digits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlpviz.analysis.diagnostics import STATUS_HELP, standings, verdict
+from mlpviz.analysis.diagnostics import STATUS_HELP, lead, standings, verdict
+from mlpviz.analysis.diagnostics.scoring import accuracy_now, goal_text, judged_rows, score_text, scored_on
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Board, Payload, View
 from mlpviz.stage.boards.curves import X_AXES, curves_figure
@@ -14,29 +15,19 @@ from mlpviz.stage.boards.histograms import BINS, weight_histograms
 from mlpviz.stage.boards.plane import Plane, colour_maps, map_axes, map_size
 from mlpviz.stage.palette import class_colours
 from mlpviz.stage.pictures import Picture
-from mlpviz.training.feed import Rows
-from mlpviz.training.history import History
 from mlpviz.training.run import Run
 
 SHOWN_POINTS = 2400  # training points on a map; test points get a third as many
 
 
-def judged_rows(run: Run) -> Rows:
-    """The rows that accuracy is shown for: the test rows, unless there are none."""
-    return run.test_sample() or run.train_sample()
-
-
-def accuracy_now(run: Run) -> Floats:
-    history = run.history
-    if history.epochs[-1] == run.epoch:
-        return np.asarray(History(history.epochs[-1:], history.values[-1:]).accuracy[0])
-    return run.score(judged_rows(run)).accuracy
-
-
-def _judged_on(run: Run) -> str:
-    judged, total = len(run.test_sample()), len(run.feed.test(run.epoch))
-    count = f"{judged:,} of {total:,}" if judged < total else f"{total:,}"
-    return f"{count} {'validation' if run.experiment.validation else 'test'} rows" if total else "the training points"
+def _scoring(run: Run, view: View) -> str:
+    """Says so wherever some figure on screen comes from a sample of the rows."""
+    sample, total = len(run.test_sample()), len(run.feed.test(run.epoch))
+    if sample == total:
+        return ""
+    if len(judged_rows(run, view.sharp)) == sample:
+        return f"Scored on {scored_on(run)}. Pause to score them all."
+    return f"Scored on {scored_on(run, every_row=True)}; the curves use a random {sample:,}."
 
 
 def confusion(y: NDArray[np.integer], outputs: Floats) -> NDArray[np.integer]:
@@ -67,20 +58,30 @@ class RaceBoard(Board):
             "start": weight_histograms(run, at_start=True),
             "statusHelp": STATUS_HELP,
             "xAxes": X_AXES,
-            "judged": _judged_on(run),
+            "goal": goal_text(experiment).removeprefix("R² "),
+            "heldOut": "validation" if experiment.validation else "test",
         }
 
     def frame(self, run: Run, view: View) -> Payload:
         measured = run.history.epochs[-1] == run.epoch
         skipped = view.crowded and not view.sharp and not measured  # the browser keeps the ones that it has
-        return {"accuracy": accuracy_now(run), "weights": None if skipped else weight_histograms(run)}
+        accuracy = accuracy_now(run, view.sharp)
+        return {
+            "accuracy": accuracy,
+            "scores": [score_text(run.experiment, score) for score in accuracy.tolist()],
+            "weights": None if skipped else weight_histograms(run),
+        }
 
     def details(self, run: Run, view: View) -> Payload:
-        lanes = [replace(lane, accuracy=now) for lane, now in zip(standings(run), accuracy_now(run), strict=True)]
+        lanes = standings(run, view.sharp)
+        ahead = lead(run, lanes)
         return {
             "status": [lane.status for lane in lanes],
             "reached": [lane.reached for lane in lanes],
+            "marks": [ahead.mark(number) for number in range(len(lanes))],
             "verdict": verdict(run, lanes),
+            "scoredOn": scored_on(run, view.sharp),
+            "scoring": _scoring(run, view),
         }
 
     def ahead(self, run: Run, view: View) -> Payload:
@@ -138,7 +139,7 @@ class MapBoard(RaceBoard):
     def details(self, run: Run, view: View) -> Payload:
         details = super().details(run, view)
         if run.experiment.table and run.dataset.classes:
-            rows = judged_rows(run)
+            rows = judged_rows(run, view.sharp)
             details["confusion"] = confusion(rows.y, run.network(view.lane).predict(rows.x)[0])
         return details
 

@@ -3,6 +3,7 @@
 from mlpviz.stage.board import Board, Payload, View
 from mlpviz.stage.boards.inside.network import NetworkBoard
 from mlpviz.stage.boards.inside.signals import SignalsBoard
+from mlpviz.stage.boards.inside.standing import standing_chips
 from mlpviz.stage.boards.inside.step import StepBoard
 from mlpviz.stage.boards.inside.surface import SurfaceBoard
 from mlpviz.training.run import Run
@@ -29,4 +30,4 @@ class InsideBoard(Board):
 
     def details(self, run: Run, view: View) -> Payload:
         board = self.section(view)
-        return board.details(run, view) | {"section": board.name}
+        return board.details(run, view) | {"section": board.name, "standings": standing_chips(run, view)}

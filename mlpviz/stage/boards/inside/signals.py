@@ -4,13 +4,16 @@ from time import perf_counter
 
 import numpy as np
 
+from mlpviz.analysis.diagnostics.statuses import SATURATED_SHARE
 from mlpviz.analysis.signal_flow import Flow, measure, spread
 from mlpviz.analysis.signal_history import SignalHistory, flow_now, probe_rows, summarise
+from mlpviz.core.activations import Activation
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Board, Payload, View
 from mlpviz.stage.boards.inside import signal_charts
 from mlpviz.stage.boards.inside.anatomy import anatomy, trouble, whole
 from mlpviz.stage.boards.inside.look import layer_colours
+from mlpviz.stage.boards.inside.standing import Leader
 from mlpviz.stage.rounding import round_up
 from mlpviz.training.run import Run
 
@@ -20,12 +23,31 @@ SIZE_RANGE = (-8, 2)  # powers of ten, on the log axis
 WORK_SECONDS = 0.04
 
 
-def compared_lanes(run: Run, view: View) -> list[int]:
-    """The selected lane and a rival: the viewer's choice, or else its neighbour."""
+def compared_lanes(run: Run, view: View, leader: int | None) -> list[int]:
+    """The selected lane and a rival: the viewer's choice, or else the leader, or else its neighbour."""
     lanes = len(run.experiment.lanes)
     neighbour = view.lane + 1 if view.lane + 1 < lanes else view.lane - 1
-    rival = whole(view, "rival", neighbour, lanes)
-    return [view.lane, neighbour if rival == view.lane else rival][:lanes]
+    usual = neighbour if leader is None or leader == view.lane else leader
+    rival = whole(view, "rival", usual, lanes)
+    return [view.lane, usual if rival == view.lane else rival][:lanes]
+
+
+def saturation_note(f: Activation, flow: Flow) -> str:
+    """A saturated lane's errors can have a wider spread than the winner's. This says how both are so."""
+    with np.errstate(all="ignore"):
+        shares = [float(f.stuck_share(a)) for a in flow.activations[:-1] if a.size]
+        if f.rectifier or max(shares, default=0) <= SATURATED_SHARE:
+            return ""
+        layer = int(np.argmax(shares))
+        sizes = np.abs(flow.deltas[layer], dtype=float)
+        carried = sizes[~f.flat(flow.activations[layer])].sum() / sizes.sum()
+    note = f"In layer {layer + 1}, {shares[layer]:.0%} of the outputs are saturated and pass little of the error back."
+    if not carried > 0.5:
+        return note
+    return (
+        f"{note} The few others carry {carried:.0%} of it, hence the spike at 0 with thin tails. "
+        "The spread can still be wide: large weights, and wrong answers, make large errors."
+    )
 
 
 def thinned(values: Floats) -> Floats:
@@ -50,12 +72,13 @@ class SignalsBoard(Board):
     def __init__(self) -> None:
         self._histories: dict[tuple[str, int], SignalHistory] = {}
         self._reach: dict[str, float] = {}
+        self._leader = Leader()
 
     def scene(self, run: Run) -> Payload:
         return anatomy(run)
 
     def frame(self, run: Run, view: View) -> Payload:
-        lanes = compared_lanes(run, view)
+        lanes = compared_lanes(run, view, self._leader.lane(run, view))
         sides: list[Payload] = [{"lane": lane, "trouble": trouble(run, lane)} for lane in lanes]
         flows = [(side, flow_now(run, side["lane"])) for side in sides if not side["trouble"]]
         for side, flow in flows:
@@ -78,7 +101,7 @@ class SignalsBoard(Board):
         return {"lane": view.lane, "sides": sides, "axes": axes, "bins": BINS}
 
     def details(self, run: Run, view: View) -> Payload:
-        lanes, deadline = compared_lanes(run, view), perf_counter() + WORK_SECONDS
+        lanes, deadline = compared_lanes(run, view, self._leader.lane(run, view)), perf_counter() + WORK_SECONDS
         keys = [(run.experiment.key, lane) for lane in lanes]
         self._histories = {key: self._histories.get(key) or SignalHistory(run, key[1]) for key in keys}
         quantity = view.option("trace", "means")
@@ -89,7 +112,8 @@ class SignalsBoard(Board):
             past, complete = history.past(run, deadline)
             moments, pending = [*past, summarise(network, flow, run.epoch)], pending or not complete
             traced.append(signal_charts.Traced(history, moments, network.activations[0]))
-            sides.append({"lane": lane, "rows": len(rows), "curve": self._curve(traced[-1], flow, view)})
+            curve, note = self._curve(traced[-1], flow, view), saturation_note(network.activations[0], flow)
+            sides.append({"lane": lane, "rows": len(rows), "curve": curve, "note": note})
         span = min(round_up(max(run.epoch, view.head, 5)), run.experiment.epochs or np.inf)
         for side, lane_traced in zip(sides, traced, strict=True):
             side |= {

@@ -3,7 +3,7 @@
 // A Plotly redraw of all the lines costs three frames, so Plotly has the axes and the hovering, and the figure's lines
 // are painted on a canvas once a batch. A veil that slides each frame uncovers them smoothly.
 import { Chart } from "../chart.js";
-import { el, setOptions, surface } from "../dom.js";
+import { el, setOptions, setText, surface } from "../dom.js";
 
 function drawLines(canvas, { data, layout }, repaint) {
   const { context, width, height } = surface(canvas, repaint);
@@ -36,13 +36,13 @@ export function curves(stage) {
   const lines = el("canvas");
   const veil = el("div", { class: "mv-veil" });
   const pane = el("div", { class: "mv-pane" }, lines, veil);
-  const about = { class: "mv-curves", role: "img", "aria-label": "Loss and accuracy of every lane over time" };
-  const holder = el("div", about, pane);
+  const holder = el("div", { class: "mv-curves", role: "img" }, pane);
   const chart = new Chart(holder, ({ data }) => stage.setView({ lane: data.meta }));
   const axis = el("select", { "aria-label": "X axis", onchange: () => stage.setOptions({ axis: axis.value }) });
   const log = el("input", { type: "checkbox", onchange: () => stage.setOptions({ log: log.checked }) });
   const settings = el("span", { class: "mv-row" }, el("label", { title: "Loss on a log scale" }, log, "log"), axis);
-  const key = el("span", { class: "mv-key" }, el("i"), "test", el("i", { class: "mv-dotted" }), "train");
+  const heldOut = el("span");
+  const key = el("span", { class: "mv-key" }, el("i"), heldOut, el("i", { class: "mv-dotted" }), "train");
   let figure;
   let plotted;
   let hovering = false;
@@ -70,6 +70,8 @@ export function curves(stage) {
       holder,
     ),
     setScene(scene) {
+      holder.setAttribute("aria-label", `Loss and ${scene.regression ? "R²" : "accuracy"} of every lane over time`);
+      setText(heldOut, scene.heldOut === "test" ? "test" : "valid.");
       setOptions(axis, scene.xAxes);
       axis.value = stage.view.options.axis ?? scene.xAxes[0];
       log.checked = stage.view.options.log ?? true;

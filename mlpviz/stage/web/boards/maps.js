@@ -32,7 +32,7 @@ export default function mount(root, stage) {
       const [across, up] = ["mv-across", "mv-up"].map((side) =>
         el("div", { class: side }, el("span"), el("span"), el("span")),
       );
-      const label = `Decision boundary of ${scene.lanes[lane].label}, under the data points`;
+      const label = `${scene.regression ? "Predicted values" : "Decision boundary"} of ${scene.lanes[lane].label}, under the data points`;
       const area = el("div", { class: "mv-map", role: "img", "aria-label": label }, map, points);
       lanes.splice(lane, Infinity, { map, points, across, up });
       painter.attach(area);
@@ -56,7 +56,8 @@ export default function mount(root, stage) {
     selects[1],
     "with the rest at their mean",
   );
-  layout.tools.append(painter.element, el("span", { class: "mv-help" }, "● training  ○ test"), slicer);
+  const key = el("span", { class: "mv-help" });
+  layout.tools.append(painter.element, key, slicer);
   layout.side.append(matrix.element);
 
   function paintPoints() {
@@ -78,6 +79,7 @@ export default function mount(root, stage) {
       const rebuilt = layout.setScene(scene);
       painter.setScene(scene, rebuilt);
       drawn = undefined;
+      setText(key, `● training  ○ ${scene.heldOut}`);
       if (!rebuilt) return;
       matrix.setScene(scene);
       slicer.hidden = !scene.sliced || Boolean(scene.recorded);

@@ -1,5 +1,5 @@
 // What every race shows: a card for each lane, the curves, the selected lane's weights, and the verdict.
-import { el, percent, setText, short } from "../dom.js";
+import { el, setText, short } from "../dom.js";
 import { curves } from "./curves.js";
 import { drawHistograms } from "./histograms.js";
 
@@ -33,11 +33,12 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   const grid = el("div", { class: "mv-lanes" });
   const tools = el("div", { class: "mv-tools" });
   const verdict = el("p", { class: "mv-verdict", tabindex: 0 });
+  const scoring = el("p", { class: "mv-help mv-scoring" });
   const chart = curves(stage);
   const weightsTitle = el("h3");
   const weights = el("canvas", { class: "mv-weights", role: "img" });
   const extras = el("div", { class: "mv-extras" });
-  const main = el("div", { class: "mv-main" }, verdict, grid, tools);
+  const main = el("div", { class: "mv-main" }, verdict, grid, scoring, tools);
   const weightsHelp =
     "Each layer's weights now, over their starting spread in grey. The axis ends at the largest weight.";
   const side = el(
@@ -78,8 +79,9 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
         el("i", {}, `${lane + 1}`),
         el("span", {}, label),
       ),
-      accuracy: el("b", { title: `${scene.regression ? "R²" : "Accuracy"} on ${scene.judged}` }),
+      accuracy: el("b"),
       status: el("span", { class: "mv-status" }),
+      mark: el("span", { class: "mv-mark" }),
       note: el("span", { class: "mv-note" }),
       strip: el("canvas", { class: "mv-strip", role: "img", "aria-label": `Weight histograms of ${label}, by layer` }),
     };
@@ -96,6 +98,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
         card.strip,
         el("small", {}, `init ±${short(limit)}`),
       ),
+      card.mark,
     );
     return card;
   }
@@ -143,30 +146,29 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
     paint(next) {
       frame = { ...next, weights: next.weights ?? frame?.weights };
       if (selected !== stage.view.lane) showSelection();
-      cards.forEach(({ accuracy }, lane) => {
-        const value = frame.accuracy[lane];
-        const shown = scene.regression ? (value < -9 ? "< −9" : value.toFixed(2)) : percent(value, scene.sheet ? 1 : 0);
-        setText(accuracy, Number.isNaN(value) ? "–" : shown);
-      });
+      cards.forEach(({ accuracy }, lane) => setText(accuracy, frame.scores[lane]));
       paintWeights();
       chart.paint(frame);
     },
     setDetails(details) {
-      const goal = scene.regression ? `${scene.target}` : `${Number((100 * scene.target).toFixed(1))}%`;
-      cards.forEach(({ element, status, note }, lane) => {
+      const { goal } = scene;
+      cards.forEach(({ element, accuracy, status, mark, note }, lane) => {
         const reached = details.reached[lane];
         setText(status, details.status[lane]);
         status.title = scene.statusHelp[details.status[lane]];
-        element.dataset.status = details.status[lane];
+        Object.assign(element.dataset, { status: details.status[lane], mark: details.marks[lane] });
+        setText(mark, details.marks[lane]);
+        accuracy.title = `${scene.regression ? "R²" : "Accuracy"} on ${details.scoredOn}`;
         setText(
           note,
           reached === null
             ? ""
-            : `${goal} at ${grid.matches(".mv-small") ? "" : "epoch "}${Number(reached.toFixed(2))}`,
+            : `${goal} at ${grid.matches(".mv-small") ? "" : "epoch "}${Number(reached.toFixed(3))}`,
         );
         note.title = reached === null ? "" : `First reached the target of ${goal} at epoch ${reached}`;
       });
       setText(verdict, details.verdict);
+      setText(scoring, details.scoring);
     },
     setAhead: (ahead) => chart.show(ahead.curves),
     close() {

@@ -64,6 +64,7 @@ class Side {
     this.trace = new Plot("Each layer's signal over the epochs");
     this.stuck = new Plot("Each layer's share of saturated or dead units over the epochs");
     this.curve = new Plot("The activation curve and its slope, over a histogram of the weighted sums");
+    this.note = el("p", { class: "inside-note mv-saturation" });
     this.key = el("p", { class: "inside-legend" });
     this.noHidden = el("p", { class: "inside-note" }, NO_HIDDEN);
     const cells = Object.entries(QUANTITIES).map(([name, [title, help]]) =>
@@ -82,6 +83,7 @@ class Side {
       lane.node,
       this.trouble.node,
       el("div", { class: "inside-trio" }, ...cells),
+      this.note,
     );
     this.names = [el("h4"), el("h4")];
     const charts = el("div", { class: "inside-duo" }, this.trace.node, this.stuck.node);
@@ -117,7 +119,8 @@ class Side {
     }
   }
 
-  setDetails({ lane, spreads, overTime, curve, hidden }) {
+  setDetails({ lane, spreads, overTime, curve, hidden, note }) {
+    setText(this.note, note);
     this.measured = lane;
     for (const [name, plot] of Object.entries(this.spreads)) {
       plot.node.hidden = !hidden && name !== "gradients";
@@ -140,7 +143,7 @@ class Side {
 
 export default function mount(root, stage) {
   let [scene, frame] = [];
-  const rival = select("Against", (lane) => stage.setOptions({ rival: lane }));
+  const rival = laneSelect(stage, "Against", (lane) => stage.setOptions({ rival: lane }));
   const sides = [laneSelect(stage), rival].map((lane) => new Side(stage, lane, () => paint(frame)));
   const sizes = checkbox("Errors and gradients by size, on a log axis", stage, "sizes");
   const trace = select("Show", (index) => stage.setOptions({ trace: Object.keys(TRACES)[index] }));
@@ -199,8 +202,7 @@ export default function mount(root, stage) {
   return {
     setScene(next) {
       [scene, frame] = [next];
-      sides[0].lane.offer(scene.lanes);
-      rival.offer(scene.lanes.map(({ label }) => label));
+      for (const side of sides) side.lane.offer(scene.lanes);
       const deepest = Math.max(...scene.lanes.map((lane) => lane.sizes.length - 2));
       layer.offer(["All hidden layers", ...Array.from({ length: deepest }, (_, index) => `Hidden ${index + 1}`)]);
       layer.set(Math.min(stage.view.options.curveLayer ?? 0, deepest));

@@ -1,6 +1,7 @@
 // The Inside page's small controls and drawing surfaces.
 import { Chart } from "../chart.js";
 import { el, setOptions, setText, surface, theme } from "../dom.js";
+import { standingChip } from "./standing.js";
 
 export function figure(value, digits) {
   if (!Number.isFinite(value)) return "–";
@@ -41,9 +42,19 @@ export function select(label, choose) {
   };
 }
 
-export function laneSelect(stage) {
-  const lane = select("Lane", (index) => stage.setView({ lane: index }));
-  return { ...lane, offer: (lanes) => lane.offer(lanes.map(({ label }) => label)) };
+/** Lanes go by the numbers that they have in the race, and the chosen one's standing is shown beside it. */
+export function laneSelect(stage, label = "Lane", choose = (lane) => stage.setView({ lane })) {
+  const [lane, chip] = [select(label, choose), standingChip()];
+  return {
+    node: el("span", { class: "mv-row" }, lane.node, chip),
+    offer: (lanes) => lane.offer(lanes.map((each, index) => `${index + 1}. ${each.label}`)),
+    set(index) {
+      lane.set(index);
+      if (chip.dataset.lane === `${index}`) return;
+      chip.dataset.lane = index;
+      chip.hidden = true; // until the details of this lane's frame
+    },
+  };
 }
 
 /** Shows a count from 1 and reports it from 0. */

@@ -1,0 +1,67 @@
+"""A lane's score, which is its accuracy or in regression its R²: the rows behind it, and how it is written."""
+
+from itertools import count
+from math import isnan
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mlpviz.core.arrays import Floats
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.training.feed import Rows
+from mlpviz.training.history import TOUCH
+from mlpviz.training.run import Run
+
+_on_every_row: WeakKeyDictionary[Run, tuple[float, Floats]] = WeakKeyDictionary()  # a paused page asks many times
+
+
+def judged_rows(run: Run, every_row: bool = False) -> Rows:
+    """The test rows, or the training rows where there are none. Of a large set a sample, until the race is over."""
+    if every_row or 0 < run.experiment.epochs <= run.epoch:
+        return run.feed.test(run.epoch) or run.feed.train(int(run.epoch))
+    return run.test_sample() or run.train_sample()
+
+
+def accuracy_now(run: Run, every_row: bool = False) -> Floats:
+    """Each lane's score on `judged_rows`."""
+    rows, history = judged_rows(run, every_row), run.history
+    if len(rows) > len(run.test_sample() or run.train_sample()):
+        if run not in _on_every_row or _on_every_row[run][0] != run.epoch:
+            _on_every_row[run] = run.epoch, run.score(rows).accuracy
+        return _on_every_row[run][1]
+    if history.epochs[-1] == run.epoch:
+        return np.asarray(history.since(run.epoch).accuracy[0])
+    return run.score(rows).accuracy
+
+
+def scored_on(run: Run, every_row: bool = False) -> str:
+    """`judged_rows` in words."""
+    judged, test = len(judged_rows(run, every_row)), len(run.feed.test(run.epoch))
+    total = test or len(run.feed.train(int(run.epoch)))
+    rows = f"{total:,} {'training' if not test else 'validation' if run.experiment.validation else 'test'} rows"
+    return f"a random {judged:,} of the {rows}" if judged < total else f"all {rows}"
+
+
+def score_text(experiment: Experiment, score: float) -> str:
+    """With as many digits as it takes not to be rounded across the target: 94.7%, where 95% is the target."""
+    if isnan(score):
+        return "–"
+    if score < -9:
+        return "< −9"
+    goal, fewest = experiment.target - TOUCH, 3 if experiment.on_pictures else 2
+    digits = next(n for n in count(fewest) if (float(f"{score:.{n}f}") >= goal) == (score >= goal))
+    text = f"{score:z.{digits}f}" if experiment.regression else f"{100 * round(score, digits):.{digits - 2}f}%"
+    return text.replace("-", "−")
+
+
+def score_phrase(experiment: Experiment, score: float) -> str:
+    """For a sentence, where no heading says that a bare number is an R²."""
+    return ("R² " if experiment.regression else "") + score_text(experiment, score)
+
+
+def goal_text(experiment: Experiment) -> str:
+    return f"R² {experiment.target:.12g}" if experiment.regression else f"{100 * experiment.target:.12g}%"
+
+
+def epoch_text(epoch: float) -> str:
+    return f"{round(epoch, 3):,.10g}"
