@@ -168,12 +168,7 @@ _SHARED = (
         Number(1, MAX_EPOCHS, whole=True, zero="none"),
         "An epoch is one pass over the training data. With 0 the race never stops.",
     ),
-    Setting(
-        "target",
-        "Target score",
-        Number(0.01, 1),
-        "The finish line: the share of test rows right, or R² for regression.",
-    ),
+    Setting("target", "Target accuracy", Number(0.01, 1), "The finish line: test accuracy, or R² for regression."),
     Setting(
         "columns",
         "Columns",

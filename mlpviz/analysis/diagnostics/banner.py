@@ -83,7 +83,7 @@ def _remarks(run: Run, lanes: Sequence[Standing], ahead: Lead) -> Iterator[str]:
         for number, lane in enumerate(lanes)
         if lane.reached is not None and lane.reached <= won_at and not lane.holds
     ]
-    named = None
+    named = 0 if len(lanes) == 1 else None  # the subject of the sentence before
     for reached, number in sorted(fallen)[:1]:  # or its card would seem to show the real winner
         lane = lanes[number]
         fate = f"has fallen back to {score_phrase(run.experiment, lane.accuracy)}"

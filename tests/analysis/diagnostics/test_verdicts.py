@@ -17,7 +17,7 @@ CASES = {
     "stalled": ("spiral", {"activation": "sigmoid", "init_scale": 0.02, "epochs": 40}, "too small to carry"),
     "unstable": ("spiral", {"hidden": 0, "lr": 10, "epochs": 30}, "jumps up and down"),
     "saturated": ("spiral", {"init_scale": 20, "epochs": 5}, "of a layer saturated"),
-    "overfitting": ("moons", NOISY | {"activation": "relu", "epochs": 150}, "100% on the rows it trains on"),
+    "overfitting": ("moons", NOISY | {"activation": "relu", "epochs": 150}, "It is overfitting"),
     "diverged": ("hills", {"activation": "linear", "lr": 10, "epochs": 3}, "Every lane has diverged"),
 }
 
@@ -93,10 +93,10 @@ def test_the_cause_that_is_named_is_the_one_that_was_planted(data, settings, wor
     assert words in said(train(data, epochs=60, **settings))
 
 
-@pytest.mark.parametrize("data", ["spiral", "circles", "xor", "checkerboard"])
-def test_two_units_are_never_said_to_overfit(data):
-    run = Run(Experiment(data, hidden=2, optimizer="adam", lr=(0.03, 0.3), seed=range(4), batch_size=50))
-    for epoch in range(20, 200, 20):
+@pytest.mark.parametrize(("data", "points"), [("circles", 300), ("xor", 100), ("moons", 100)])
+def test_two_units_whose_test_loss_rises_are_not_said_to_overfit(data, points):
+    run = Run(Experiment(data, points=points, classes=2, hidden=2, activation="relu", lr=1, seed=(0, 1)))
+    for epoch in range(20, 101, 10):
         run.seek(epoch)
         assert "overfitting" not in {lane.status for lane in standings(run)}
 
