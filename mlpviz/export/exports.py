@@ -1,19 +1,14 @@
 """A run as a file for other programs."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
 from mlpviz.data.download import Progress
 from mlpviz.errors import InputError
 from mlpviz.export.gif import race_gif
+from mlpviz.export.moments import history_to_now
 from mlpviz.export.replay import replay_page
 from mlpviz.export.spreadsheet import csv_bytes
 from mlpviz.stage.board import View
 from mlpviz.training.history import METRICS
 from mlpviz.training.run import Run
-
-FILM_FRAMES = 200
 
 
 def copy_at(run: Run, epoch: float) -> Run:
@@ -25,8 +20,10 @@ def copy_at(run: Run, epoch: float) -> Run:
 
 
 def metrics_csv(run: Run, epoch: float) -> bytes:
-    """A row for each lane at each measurement."""
-    experiment, history = run.experiment, run.recorder.history.until(epoch)
+    """A row for each lane at each measurement, and last at `epoch` itself."""
+    with run.lock:
+        history = history_to_now(run) if run.epoch == epoch else None
+    experiment, history = run.experiment, history or history_to_now(copy_at(run, epoch))
     accuracy = "r2" if experiment.regression else "accuracy"
     columns = {name: name.replace("accuracy", accuracy) for name in METRICS}
     values = {heading: history[name].tolist() for name, heading in columns.items()}
@@ -40,18 +37,8 @@ def metrics_csv(run: Run, epoch: float) -> bytes:
     )
 
 
-def _moments(run: Run, epoch: float, progress: Progress) -> Iterator[Run]:
-    """A private copy at each frame of a film. Frames are closer together early on, where most happens."""
-    if not epoch:
-        raise InputError("The race is at step 0, so there is nothing to replay yet. Let it play first.")
-    copy = copy_at(run, 0)
-    for index, share in enumerate(np.linspace(0, 1, FILM_FRAMES) ** 1.5):
-        copy.seek(share * epoch)
-        yield copy
-        if index % 10 == 9:
-            progress((index + 1) / FILM_FRAMES)
-
-
 def film(kind: str, run: Run, epoch: float, progress: Progress, view: View | None = None) -> bytes:
     """The race from step 0 to an epoch, as "gif" or "html"."""
-    return {"gif": race_gif, "html": replay_page}[kind](_moments(run, epoch, progress), view or View())
+    if not round(epoch, 9):
+        raise InputError("The race is at step 0, so there is nothing to replay yet. Let it play first.")
+    return {"gif": race_gif, "html": replay_page}[kind](copy_at(run, epoch), view or View(), progress)

@@ -1,117 +1,183 @@
-"""A race as an animated GIF, composed from the same maps and answers as the stage's frames."""
+"""A race as an animated GIF: a tile for each lane, the loss curves, and a legend."""
 
 import io
-from collections.abc import Iterable
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from mlpviz.analysis.diagnostics.scoring import accuracy_now
-from mlpviz.stage.board import View
-from mlpviz.stage.boards.digit_race import NO_ANSWER, SHEET, DigitBoard, board_for
+from mlpviz.analysis.diagnostics.scoring import accuracy_now, score_phrase
+from mlpviz.data.download import Progress
+from mlpviz.export.gif_chart import LossChart
+from mlpviz.export.gif_tiles import ANSWER, FULL_TILE, RIGHT, WRONG, legend, map_tiles, sheet_tiles
+from mlpviz.export.lettering import INK, MUTED, legible, lettering, write
+from mlpviz.export.moments import film_epochs, frame_ms, visit
+from mlpviz.stage.board import Payload, View
+from mlpviz.stage.boards.digit_race import SHEET, board_for
 from mlpviz.stage.boards.race import MapBoard
-from mlpviz.stage.palette import class_colours, lane_colour, rgb
+from mlpviz.stage.palette import LANE_COLOURS, class_colours, lane_colour, rgb
 from mlpviz.training.run import Run
 
-TILE, GAP, CAPTION, HEADER = 240, 12, 24, 34
-FRAME_MS, LAST_FRAME_MS = 50, 2000
-INK, RIGHT, WRONG = "#1f2430", "#dcefe6", "#f3b08a"
+GAP, HEADER, AXIS, LEGEND_LINE = 12, 34, 20, 22
+ROOM, CHART = (1180, 860), (380, 440)  # the most that the lanes, and the chart, may take
+FILM_PIXELS = 150_000_000  # in all frames: Pillow holds them until it writes, at a byte each
+LAST_FRAME_MS = 2000
 
 
-@lru_cache(maxsize=512)
-def _text(text: str, size: int) -> Image.Image:
-    """As a mask. Pillow's built-in font has no multiplication sign or superscript."""
-    font, text = ImageFont.load_default(size), text.replace("×", "x")
-    mask = Image.new("L", (ceil(font.getlength(text)) + 1, size + 6))
-    ImageDraw.Draw(mask).text((0, 0), text, 255, font)
-    return mask
+@dataclass(frozen=True)
+class Grid:
+    """Where the lanes go. Small tiles have their name and score on two lines, and the smallest have neither."""
+
+    lanes: int
+    columns: int
+    width: int  # of a tile
+    height: int
+
+    @property
+    def caption(self) -> int:
+        return 24 if self.width >= 200 else 28 if self.width >= 56 else 0
+
+    @property
+    def cell(self) -> tuple[int, int]:
+        gap = min(GAP, self.width // 12)
+        return self.width + gap, self.caption + self.height + gap
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.columns * self.cell[0], ceil(self.lanes / self.columns) * self.cell[1]
 
 
-@lru_cache(maxsize=4)
-def _points_layer(places: bytes, kinds: bytes, filled: int) -> Image.Image:
-    """Drawn at twice the size and reduced, for smooth edges."""
-    layer, labels = Image.new("RGBA", (2 * TILE, 2 * TILE)), list(kinds)
-    draw, colours = ImageDraw.Draw(layer), class_colours(max(labels, default=0) + 1)
-    radius = 5.5 if len(labels) < 700 else 3.5
-    for index, (x, y) in enumerate(2 * TILE * np.frombuffer(places).reshape(-1, 2)):
-        fill, outline = (colours[labels[index]], "white") if index < filled else ("white", colours[labels[index]])
-        draw.circle((x, y), radius, fill, outline, 1 if index < filled else 3)
-    return layer.reduce(2)
+def fitted_grid(lanes: int, columns: int, aspect: float) -> Grid:
+    """The largest tiles that fit the room: in the experiment's own columns if they can, or else in even rows."""
+    for width in range(FULL_TILE, 0, -SHEET[0]):
+        most = ROOM[0] // Grid(lanes, 1, width, 0).cell[0]
+        for across in (min(columns, lanes), ceil(lanes / ceil(lanes / most))):
+            grid = Grid(lanes, across, width, round(width * aspect))
+            if grid.size[0] <= ROOM[0] and grid.size[1] <= ROOM[1]:
+                return grid
+    return grid
 
 
-def _map_tiles(run: Run, board: MapBoard, view: View) -> list[Image.Image]:
-    train, test = board.points(run, view).values()
-    y = np.concatenate([train["y"], test["y"]])
-    kinds = (y if run.dataset.classes else y > 0).astype(np.uint8)
-    points = _points_layer(
-        np.vstack([train["places"], test["places"]]).astype(float).tobytes(), kinds.tobytes(), len(train["y"])
-    )
-    tiles = []
-    for pixels in np.split(board.maps(run, view), len(run.experiment.lanes)):
-        tiles.append(Image.fromarray(pixels).resize((TILE, TILE), Image.Resampling.BILINEAR))
-        tiles[-1].paste(points, mask=points)
-    return tiles
+class Poster:
+    """What all frames share. Made from a run at the film's last moment."""
+
+    def __init__(self, run: Run, view: View) -> None:
+        self.board, self.view = board_for(run), view
+        aspect = SHEET[1] / SHEET[0] if run.dataset.image_side else 1
+        self.grid = grid = fitted_grid(len(run.experiment.lanes), self.board.columns(run), aspect)
+        axes = AXIS if run.experiment.table and isinstance(self.board, MapBoard) else 0
+        self.left, height = GAP + axes, max(grid.size[1] + axes, 260)
+        self.chart = LossChart(run, view, CHART[0], min(height, CHART[1]))
+        width = self.left + grid.size[0] + CHART[0]
+        keys = _legend_strip(run, width)
+        self.picture = Image.new("RGB", (width, HEADER + height + keys.height), "white")
+        self.picture.paste(keys, (0, HEADER + height))
+        if axes:
+            self._name_axes(run)
+
+    def frame(self, run: Run) -> Image.Image:
+        picture, grid, board = self.picture.copy(), self.grid, self.board
+        last = run.epoch == self.chart.end  # it stays on screen, and is scored as a paused page is
+        digits = 0 if run.epoch.is_integer() or (run.epoch > 20 and not last) else 2
+        write(picture, lettering(f"epoch {run.epoch:,.{digits}f}", 18), GAP, 8)
+        picture.paste(self.chart.at(run.epoch), (self.left + grid.size[0], HEADER))
+        if isinstance(board, MapBoard):
+            tiles = map_tiles(run, board, self.view, grid.width)
+        else:
+            tiles = sheet_tiles(run, board, grid.width)
+        for lane, (tile, accuracy) in enumerate(zip(tiles, accuracy_now(run, last).tolist(), strict=True)):
+            x, y = self._corner(lane)
+            picture.paste(tile, (x, y + grid.caption))
+            if grid.caption:
+                self._caption(picture, run, lane, accuracy)
+        return picture
+
+    def _corner(self, lane: int) -> tuple[int, int]:
+        row, column = divmod(lane, self.grid.columns)
+        return self.left + column * self.grid.cell[0], HEADER + row * self.grid.cell[1]
+
+    def _caption(self, picture: Image.Image, run: Run, lane: int, accuracy: float) -> None:
+        experiment, width, (x, y) = run.experiment, self.grid.width, self._corner(lane)
+        label = experiment.label(experiment.lanes[lane])
+        shown = score_phrase(experiment, accuracy)
+        if width >= 200:
+            picture.paste(lane_colour(lane), (x, y + 4, x + 5, y + 20))
+            score = lettering(shown, 15)
+            write(picture, lettering(label, 15, width - score.width - 16), x + 10, y + 2)
+            write(picture, score, x + width, y + 2, 1)
+        else:
+            picture.paste(lane_colour(lane), (x, y + 16, x + 4, y + 26))
+            write(picture, lettering(f"{lane + 1}", 10), x + 6, y + 15, 0, MUTED)
+            write(picture, lettering(label, 12 if width >= 130 else 10, width), x, y)
+            write(picture, lettering(shown, 12), x + width, y + 13, 1)
+
+    def _name_axes(self, run: Run) -> None:
+        """Under the last tile of each column and beside the first of each row, in the table's own units."""
+        grid, axes = self.grid, self.board.ahead(run, self.view)["axes"]
+        across, up = (
+            _axis_strip(axis, f"column {way}", grid.width) for axis, way in zip(axes, ("across", "up"), strict=True)
+        )
+        for lane in range(grid.lanes):
+            x, y = self._corner(lane)
+            if lane + grid.columns >= grid.lanes:
+                self.picture.paste(across, (x, y + grid.caption + grid.height))
+            if not lane % grid.columns:
+                self.picture.paste(up.transpose(Image.Transpose.ROTATE_90), (x - AXIS, y + grid.caption))
 
 
-def _sheet_tiles(run: Run, board: DigitBoard) -> list[Image.Image]:
-    (across, down), (pictures, labels), side = SHEET, board.sheet(run), run.dataset.image_side
-    cell = TILE // across
-    sheet = pictures[..., 1].reshape(down, across, side, side).swapaxes(1, 2).reshape(down * side, -1)
-    ink, tiles = Image.fromarray(sheet).resize((across * cell, down * cell), Image.Resampling.BILINEAR), []
-    for answers in board.answers(run):
-        tiles.append(tile := Image.new("RGB", ink.size, RIGHT))
-        for index in np.flatnonzero(answers != labels):
-            x, y = int(index % across * cell), int(index // across * cell)
-            tile.paste(WRONG, (x, y, x + cell, y + cell))
-            if answers[index] != NO_ANSWER:
-                tile.paste("#8a2500", (x + cell - 8, y), _text(str(answers[index]), 11))
-        tile.paste(INK, mask=ink)
-    return tiles
+def _axis_strip(axis: Payload, otherwise: str, length: int) -> Image.Image:
+    strip = Image.new("RGB", (length, AXIS), "white")
+    low, high = (lettering(f"{float(f'{end:.3g}'):,g}" if length >= 130 else "", 11) for end in axis["ends"])
+    write(strip, low, 0, 3, 0, MUTED)
+    write(strip, high, length, 3, 1, MUTED)
+    room = length - 2 * max(low.width, high.width) - 8
+    write(strip, lettering(legible(axis["name"], otherwise), 13, room), length / 2, 2, 0.5)
+    return strip
 
 
-def _compose(run: Run, view: View) -> Image.Image:
-    experiment, board = run.experiment, board_for(run)
-    tiles = _map_tiles(run, board, view) if isinstance(board, MapBoard) else _sheet_tiles(run, board)
-    columns = board.columns(run) if board.columns(run) <= 4 else ceil(len(tiles) / ceil(len(tiles) / 4))
-    width, height = TILE + GAP, tiles[0].height + CAPTION + GAP
-    picture = Image.new("RGB", (GAP + columns * width, HEADER + ceil(len(tiles) / columns) * height), "white")
-    picture.paste(INK, (GAP, 8), _text(f"epoch {run.epoch:,.{0 if run.epoch > 20 else 1}f}", 18))
-    for number, accuracy in enumerate(accuracy_now(run)):
-        x, y = GAP + number % columns * width, HEADER + number // columns * height
-        shown = "-" if np.isnan(accuracy) else f"R2 {accuracy:.2f}" if experiment.regression else f"{accuracy:.0%}"
-        score, label = _text(shown, 15), _text(experiment.label(experiment.lanes[number]), 15)
-        picture.paste(lane_colour(number), (x, y + 4, x + 5, y + CAPTION - 4))
-        picture.paste(INK, (x + 10, y + 2), label.crop((0, 0, TILE - score.width - 16, label.height)))
-        picture.paste(INK, (x + TILE - score.width, y + 2), score)
-        picture.paste(tiles[number], (x, y + CAPTION))
-    return picture
+def _legend_strip(run: Run, width: int) -> Image.Image:
+    keys = legend(run)
+    strip = Image.new("RGB", (width, LEGEND_LINE * (len(keys) + 1)), "white")
+    draw, x, y = ImageDraw.Draw(strip), GAP, 0
+    for fill, outline, words in keys:
+        text = lettering(words, 14, 400)
+        if x + text.width + 16 > width:
+            x, y = GAP, y + LEGEND_LINE
+        if fill:
+            draw.circle((x + 5, y + 9), 5, fill, outline)
+        write(strip, text, x + 16, y)
+        x += text.width + 34
+    return strip.crop((0, 0, width, y + LEGEND_LINE + 6))
 
 
 def _palette(run: Run) -> Image.Image:
     """One palette for all frames: far quicker than fitting each, and colours cannot flicker."""
     classes = [rgb(colour) for colour in class_colours(min(max(run.dataset.outputs, 2), 8))]
     ramps = [(rgb(end), rgb(INK)) for end in (RIGHT, WRONG)] if run.dataset.image_side else [(255, c) for c in classes]
-    colours = [rgb(lane_colour(number)) for number in range(12)] + [rgb("#8a2500")]
+    lanes = LANE_COLOURS[: len(run.experiment.lanes)]
+    colours = [255 + share * (rgb(colour) - 255) for colour in lanes for share in (1, 0.7, 0.4)] + [rgb(ANSWER)]
     for start, end in [(255, rgb(INK)), *ramps]:
-        colours += list(np.linspace(start, end, min(40, 180 // (len(ramps) + 1))))
+        colours += list(np.linspace(start, end, min(40, 156 // (len(ramps) + 1))))
     if not run.dataset.image_side:  # where two classes meet
         pairs = [(a + b) / 2 for index, a in enumerate(classes) for b in classes[:index]]
         colours += [
             255 + share * (pair - 255) for pair in pairs for share in np.linspace(0.2, 0.5, 60 // len(pairs))[:8]
         ]
+    # Pillow matches colours coarsely, and would paint the page with any that is nearly white.
+    colours = [rgb("#ffffff"), *(colour for colour in colours if colour.min() < 246)]
     palette = Image.new("P", (1, 1))
     palette.putpalette(np.array(colours).round().astype(np.uint8).tobytes())
     return palette
 
 
-def race_gif(moments: Iterable[Run], view: View) -> bytes:
-    frames, palette = [], None
-    for run in moments:
-        palette = palette or _palette(run)
-        frames.append(_compose(run, view).quantize(palette=palette, dither=Image.Dither.NONE))
-    file = io.BytesIO()
-    durations = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
-    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)
+def race_gif(run: Run, view: View, progress: Progress) -> bytes:
+    """From step 0 to the run's moment. The run is moved, so it must be the caller's own."""
+    poster, palette, file = Poster(run, replace(view, dark=False)), _palette(run), io.BytesIO()
+    epochs = film_epochs(run, FILM_PIXELS // (poster.picture.width * poster.picture.height))
+    frames = (
+        poster.frame(run).quantize(palette=palette, dither=Image.Dither.NONE) for _ in visit(run, epochs, progress)
+    )
+    durations = [frame_ms(len(epochs))] * (len(epochs) - 1) + [LAST_FRAME_MS]
+    next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False)
     return file.getvalue()

@@ -1,20 +1,38 @@
 """A race as one HTML file: the stage's own modules, playing recorded frames in place of a server's."""
 
+import gzip
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable
 from dataclasses import replace
 
+from mlpviz.data.download import Progress
+from mlpviz.export.moments import film_epochs, frame_ms, visit
 from mlpviz.stage import wire
 from mlpviz.stage.assets import PLOTLY, STATIC
 from mlpviz.stage.board import Payload, View
-from mlpviz.stage.boards.digit_race import board_for
-from mlpviz.stage.boards.race import MapBoard
+from mlpviz.stage.boards.digit_race import DigitBoard, board_for
+from mlpviz.stage.boards.race import MapBoard, RaceBoard
 from mlpviz.stage.playback import frame, scene
 from mlpviz.training.run import Run
 
-DETAILS_EVERY = 5  # frames
+UNIT_PICTURES = 80  # of lanes' first layers, in a whole recording: they are large, and change slowly
+SHARP_LANES = 12  # with more, the last frame's maps are not worth the bytes of drawing them finer
+
+
+class _NothingShared(RaceBoard):
+    """Comes between a board and RaceBoard, so that `details` gives the selected lane's alone, and judges no race."""
+
+    def details(self, run: Run, view: View) -> Payload:
+        return {}
+
+
+class _LaneOfMaps(MapBoard, _NothingShared):
+    pass
+
+
+class _LaneOfDigits(DigitBoard, _NothingShared):
+    pass
 
 
 def _data_url(script: str) -> str:
@@ -30,26 +48,56 @@ def _import_map() -> str:
     return json.dumps({"imports": modules})
 
 
-def replay_page(moments: Iterable[Run], view: View) -> bytes:
-    view = replace(view, options={**view.options, "axis": "epochs"})
-    frames, details = [], []
+def _curves(run: Run, board: RaceBoard, view: View) -> Payload:
+    """What lies ahead, once, and what choosing a lane changes in it: the weight of lines, and the rates named."""
+    lanes = run.experiment.lanes
+    ahead = board.ahead(run, replace(view, lane=0))
+    styles = [
+        [
+            {"opacity": trace["opacity"], "width": trace["line"]["width"]}
+            for trace in ahead["curves"]["data"]
+            if trace["meta"] == lane
+        ]
+        for lane in (0, 1)
+    ]
+    by_rate = {lane.lr: number for number, lane in enumerate(lanes)} if run.experiment.lr_changes else {}
+    notes = {
+        rate: board.ahead(run, replace(view, lane=number))["curves"]["layout"]["annotations"]
+        for rate, number in by_rate.items()
+    }
+    return {"ahead": ahead, "bold": styles[0], "plain": styles[1], "notes": [notes.get(lane.lr, []) for lane in lanes]}
+
+
+def recording(run: Run, view: View, progress: Progress) -> bytes:
+    """Wire parts: a header, then each frame with the details for it, which has an entry in `lanes` for each lane."""
+    view = replace(view, dark=False, options={**view.options, "axis": "epochs"})
+    board, lanes, epochs = board_for(run), len(run.experiment.lanes), film_epochs(run)
+    of_lane = _LaneOfMaps() if isinstance(board, MapBoard) else _LaneOfDigits()
+    header = _curves(run, board, view) | {"scene": scene(run, board), "lane": min(view.lane, lanes - 1)}
+    units_every, moments = -(-len(epochs) * lanes // UNIT_PICTURES), []
     points: list[Payload] = []
-    for index, run in enumerate(moments):
-        board = board_for(run)
-        frames.append(wire.part(frame(run, board, view)))
-        if index % DETAILS_EVERY == 0:
-            details.append(board.details(run, view) | {"epoch": run.epoch})
+    for index in visit(run, epochs, progress):
+        last = index == len(epochs) - 1
+        now = replace(view, sharp=last and (lanes <= SHARP_LANES or isinstance(board, DigitBoard)))
+        own = [of_lane.details(run, replace(now, lane=lane)) for lane in range(lanes)]
+        if index % units_every and not last:
+            own = [{name: value for name, value in each.items() if name != "units"} for each in own]
+        shared = RaceBoard.details(board, run, now)
+        moments.append(wire.part({"frame": frame(run, board, now), "details": shared, "lanes": own}))
         version = run.feed.version(run.epoch)  # points may be painted, erased or arrive late
         if isinstance(board, MapBoard) and (not points or points[-1]["pointsVersion"] != version):
             points.append({"epoch": run.epoch, "points": board.points(run, view), "pointsVersion": version})
-    details.append(board.details(run, view) | {"epoch": run.epoch})
-    header = {"scene": scene(run, board), "details": details, "points": points, "ahead": board.ahead(run, view)}
+    return b"".join([wire.part(header | {"points": points, "ms": frame_ms(len(epochs))}), *moments])
+
+
+def replay_page(run: Run, view: View, progress: Progress) -> bytes:
+    """From step 0 to the run's moment. The run is moved, so it must be the caller's own."""
     parts = {
         "STYLES": (STATIC / "stage.css").read_text(encoding="utf-8"),
         "IMPORTS": _import_map(),
         "PLOTLY": (PLOTLY / "plotly.min.js").read_text(encoding="utf-8"),
         # People's own names travel inside the recording, where they cannot be taken for HTML.
-        "RECORDING": b64encode(b"".join([wire.part(header), *frames])).decode(),
+        "RECORDING": b64encode(gzip.compress(recording(run, view, progress), 1, mtime=0)).decode(),
     }
     template = (STATIC / "replay.html").read_text(encoding="utf-8")
     return re.sub(r"__([A-Z]+)__", lambda match: parts[match[1]], template).encode()

@@ -29,7 +29,7 @@ export function confusionPanel(stage) {
     show(counts) {
       element.hidden = !counts;
       if (!counts) return;
-      setText(title, `Confusion of ${scene.lanes[scene.recorded ? 0 : stage.view.lane].label}`);
+      setText(title, `Confusion of ${scene.lanes[stage.view.lane].label}`);
       cells.forEach((row, truth) => {
         const counted = counts.subarray(truth * row.length, (truth + 1) * row.length);
         const total = counted.reduce((sum, count) => sum + count, 0) || 1;
