@@ -109,9 +109,18 @@ class Network:
             a = hidden.extended
         return self.loss.output(matmul(a, self.layers[-1], signals.z), signals.prediction)
 
-    def backward(self, x: Floats, targets: Floats, signals: Signals, gradients: list[Floats]) -> None:
+    def backward(
+        self,
+        x: Floats,
+        targets: Floats,
+        signals: Signals,
+        gradients: list[Floats],
+        sample_weights: Floats | None = None,
+    ) -> None:
         """After `forward`, fill `gradients` (shaped like `layers`) with input x error, summed over the batch."""
         delta = np.subtract(signals.prediction, targets, signals.delta)
+        if sample_weights is not None:
+            delta *= sample_weights[:, None]
         for depth in range(len(signals.hidden), 0, -1):
             hidden = signals.hidden[depth - 1]
             matmul(hidden.transposed, delta, gradients[depth])

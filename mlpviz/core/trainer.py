@@ -4,7 +4,7 @@ import numpy as np
 
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.core.network import Network, split_layers
-from mlpviz.core.optimizers import Optimizer
+from mlpviz.core.optimizers import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, Optimizer, Tuning
 
 DIVERGED_LOSS = 1e4  # times the starting loss
 
@@ -18,10 +18,20 @@ class Trainer:
     """Minimises mean loss + l1 * sum |w| + l2 * sum w^2. Biases carry no penalty."""
 
     def __init__(
-        self, network: Network, optimizer: Optimizer, momentum: float = 0.9, l1: float = 0, l2: float = 0
+        self,
+        network: Network,
+        optimizer: Optimizer,
+        momentum: float = 0.9,
+        l1: float = 0,
+        l2: float = 0,
+        *,
+        beta1: float = ADAM_BETA1,
+        beta2: float = ADAM_BETA2,
+        epsilon: float = ADAM_EPSILON,
     ) -> None:
         self.network, self.optimizer = network, optimizer
         self.momentum, self.l1, self.l2 = momentum, l1, l2
+        self.tuning = Tuning(momentum, beta1, beta2, epsilon)
         self.updates = 0
         self.memory = [np.zeros_like(network.parameters) for _ in range(optimizer.slots)]
         self.gradient = np.zeros_like(network.parameters)
@@ -30,15 +40,16 @@ class Trainer:
             self._penalty = np.zeros_like(network.parameters)
             self._bias_penalties = [layer[:, -1] for layer in split_layers(self._penalty, network.sizes)]
 
-    def step(self, x: Floats, targets: Floats, rate: Floats | float) -> Floats:
+    def step(self, x: Floats, targets: Floats, rate: Floats | float, sample_weights: Floats | None = None) -> Floats:
         """One update from one batch (x from `with_ones`). `rate` is a number, or (lanes, 1).
 
+        `sample_weights`, (batch,), multiply each row's loss: for a weighted mean, give weights whose mean is 1.
         Returns the output layer's z from before the update, valid until the next call.
         """
         network, batch = self.network, x.shape[-2]
         signals = network.signals(batch)
         network.forward(x, signals)
-        network.backward(x, targets, signals, self._gradients)
+        network.backward(x, targets, signals, self._gradients, sample_weights)
         if self.l2:
             np.multiply(network.parameters, 2 * self.l2 * batch, self._penalty)
             self._add_penalty()
@@ -46,7 +57,7 @@ class Trainer:
             np.multiply(np.sign(network.parameters, self._penalty), self.l1 * batch, self._penalty)
             self._add_penalty()
         self.updates += 1
-        self.optimizer.change(self.gradient, self.memory, rate, batch, self.momentum, self.updates)
+        self.optimizer.change(self.gradient, self.memory, rate, batch, self.tuning, self.updates)
         network.parameters -= self.gradient
         return signals.z
 

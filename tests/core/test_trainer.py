@@ -79,3 +79,20 @@ def test_each_seed_and_epoch_has_its_own_order_of_all_rows():
 def test_decays_start_at_the_full_rate_and_never_reach_zero():
     shares = {name: [decay(progress) for progress in (0, 0.5, 3)] for name, decay in DECAYS.items()}
     assert shares == {"constant": [1, 1, 1], "linear": [1, 0.5, 0.01], "inverse": [1, 2 / 3, 0.25]}
+
+
+def test_a_sample_weight_counts_as_that_many_copies_of_the_row():
+    weighted, copied, counts = started(), started(), np.array([3, 0, 1, 0, 2, 0])
+    Trainer(weighted, OPTIMIZERS["sgd"], l2=0.1).step(ROWS[:6], TARGETS[:6], 0.1, counts.astype(float))
+    Trainer(copied, OPTIMIZERS["sgd"], l2=0.1).step(ROWS[:6].repeat(counts, 0), TARGETS[:6].repeat(counts, 0), 0.1)
+    np.testing.assert_allclose(weighted.parameters, copied.parameters, atol=1e-14)
+
+
+def test_adam_with_no_memory_steps_by_the_gradient_over_its_size_plus_epsilon():
+    network = started()
+    trainer = Trainer(network, OPTIMIZERS["adam"], beta1=0, beta2=0, epsilon=0.5)
+    for _ in range(3):
+        g = network.gradient(ROWS, TARGETS, network.signals(12))
+        expected = network.parameters - 0.1 * g / (np.abs(g) + 0.5)
+        trainer.step(ROWS, TARGETS, 0.1)
+        np.testing.assert_allclose(network.parameters, expected)
