@@ -30,17 +30,21 @@ def trail_slice(run: Run, lane: int) -> Slice:
     size = network.parameters.size
     path = _path(run, lane, min(max(KEPT_WEIGHTS // size, 3), MOMENTS))
     offsets = np.array(list(path.values()), float) - path[0]
-    # The principal directions, from the (moments, moments) products, which are far fewer than the weights.
-    centred = offsets - offsets.mean(axis=0)
-    main = np.linalg.eigh(centred @ centred.T)[1].T[::-1][:2] @ centred
-    # Signs that hold as the path grows: it runs to the right, and its arch opens downwards.
-    signs = [offsets[-1] @ main[0], offsets.mean(axis=0) @ main[-1]]
-    leads = [direction if sign >= 0 else -direction for direction, sign in zip(main, signs, strict=False)]
+    flat = len(path) <= 3  # a plane holds them as it is, which spares the largest networks the memory of a bend
+    leads = list(offsets[::-1]) if flat else _principal_directions(offsets)
     plane = plane_through(network, rows[: max(POINT_PRODUCTS // size, FEWEST_ROWS)], path, leads)
     points = np.array(list(plane.landmarks.values()))
-    reach = float(np.ptp(points, axis=0).max())
-    bend = Bend(points, offsets - points @ plane.directions)
-    return replace(plane, bend=bend, width=MARGIN * reach or plane.width)
+    bend = None if flat else Bend(points, offsets - points @ plane.directions)
+    return replace(plane, bend=bend, width=MARGIN * float(np.ptp(points, axis=0).max()) or plane.width)
+
+
+def _principal_directions(offsets: Floats) -> list[Floats]:
+    """Two, from the (moments, moments) products, which are far fewer than the weights."""
+    middle = offsets.mean(axis=0)
+    centred = offsets - middle
+    first, second = np.linalg.eigh(centred @ centred.T)[1].T[:-3:-1] @ centred
+    # Signs that hold as the path grows: it runs to the right, and its arch opens downwards.
+    return [first if offsets[-1] @ first >= 0 else -first, second if middle @ second >= 0 else -second]
 
 
 def measured_alike(run: Run, plane: Slice) -> bool:
