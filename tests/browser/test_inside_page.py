@@ -14,7 +14,7 @@ def test_the_four_sections_show_one_moment_of_one_lane(visit):
     page = visit("inside?data=moons&hidden=3&activation=tanh,sigmoid&init_scale=1&epochs=2")
     stage = page.get_by_test_id("stage")
     expect(stage).to_have_attribute("data-epoch", "2")
-    page.get_by_label("Lane", exact=True).select_option(label="sigmoid")
+    page.get_by_label("Lane", exact=True).select_option(index=1)
     diagram = page.get_by_role("application", name=re.compile("lane sigmoid"))
     diagram.press("ArrowDown")
     diagram.press("ArrowRight")
