@@ -15,6 +15,7 @@ import psutil
 
 ROOT = Path(__file__).parents[1]
 SEVEN = [[(100, 60), (220, 60), (140, 250)]]
+BROWSER_OPTIONS = ["--disable-gpu", "--disable-quic", "--use-fake-device-for-media-stream"]
 STAGE = '[data-testid="stage"]'
 
 
@@ -75,7 +76,7 @@ def chromium():
     path = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+            browser = playwright.chromium.launch(executable_path=path, args=BROWSER_OPTIONS)
         except Error as error:
             raise NoBrowser("No Chromium found: install it, or run `playwright install chromium`.") from error
         yield browser

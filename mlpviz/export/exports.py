@@ -2,9 +2,7 @@
 
 from mlpviz.data.download import Progress
 from mlpviz.errors import InputError
-from mlpviz.export.gif import race_gif
 from mlpviz.export.moments import history_to_now
-from mlpviz.export.replay import replay_page
 from mlpviz.export.spreadsheet import csv_bytes
 from mlpviz.stage.board import View
 from mlpviz.training.history import METRICS
@@ -39,6 +37,10 @@ def metrics_csv(run: Run, epoch: float) -> bytes:
 
 def film(kind: str, run: Run, epoch: float, progress: Progress, view: View | None = None) -> bytes:
     """The race from step 0 to an epoch, as "gif" or "html"."""
+    # These bring Pillow and Plotly, which saving a run or its metrics does without.
+    from mlpviz.export.gif import race_gif
+    from mlpviz.export.replay import replay_page
+
     if not round(epoch, 9):
         raise InputError("The race is at step 0, so there is nothing to replay yet. Let it play first.")
     return {"gif": race_gif, "html": replay_page}[kind](copy_at(run, epoch), view or View(), progress)

@@ -1,22 +1,13 @@
 """A link, a command and a script that each give a run again."""
 
 import shlex
-from urllib.parse import urlencode
 
 from mlpviz.experiment.experiment import Experiment
-
-LONGEST_QUERY = 6000  # proxies commonly refuse request lines past 8 kB
 
 
 def option_name(setting: str) -> str:
     # On the command line --target names a table's column.
     return "--target-accuracy" if setting == "target" else f"--{setting.replace('_', '-')}"
-
-
-def query(experiment: Experiment) -> str | None:
-    """None where a link cannot carry the person's own data."""
-    text = urlencode(experiment.texts(), safe=",:/")
-    return None if experiment.table or len(text) > LONGEST_QUERY else text
 
 
 def command_line(experiment: Experiment, epoch: float) -> str:

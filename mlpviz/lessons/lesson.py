@@ -127,8 +127,13 @@ def _read_experiment(lines: list[str]) -> Experiment:
         if "=" not in line:
             raise InputError(f'{quoted(line)} is not a setting. Write "name = value".')
         name, value = (side.strip() for side in line.split("=", 1))
-        texts.update(parse_qsl(line.partition("?")[2]) if "?" in name else {name.replace("-", "_"): value})
-    texts.pop("view", None)  # in a link from the Digits page, it names the tab
+        texts.update(
+            parse_qsl(line.replace("edits=#", "edits=").partition("?")[2])
+            if "?" in name
+            else {name.replace("-", "_"): value}
+        )
+    for name in ("view", "at", "lane"):  # in a link, they say what is on screen
+        texts.pop(name, None)
     experiment = recipe(texts.get("data", Experiment.data)).updated(texts)
     if not experiment.epochs:
         raise InputError("Set epochs to a number: the explanation comes when the race stops.")

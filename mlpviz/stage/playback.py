@@ -50,6 +50,11 @@ class SharedFrames:
 SHARED_FRAMES = SharedFrames()
 
 
+def is_idle(run: Run) -> bool:
+    """A blank plane's clock waits for the first point."""
+    return not (run.dataset.rows or run.experiment.edits)
+
+
 def scene(run: Run, board: Board) -> Payload:
     experiment = run.experiment
     return board.scene(run) | {
@@ -60,6 +65,8 @@ def scene(run: Run, board: Board) -> Payload:
         ],
         "stop": experiment.epochs or MAX_EPOCHS,
         "speeds": list(SPEEDS),
+        "idle": is_idle(run),
+        "furtherStop": min(2 * experiment.epochs, MAX_EPOCHS),
     }
 
 
@@ -70,15 +77,16 @@ def default_speed(run: Run) -> str:
 
 
 def frame(run: Run, board: Board, view: View) -> Payload:
-    return board.frame(run, view) | {"epoch": run.epoch, "updates": max(s.trainer.updates for s in run.stacks)}
+    updates = {number: stack.trainer.updates for stack in run.stacks for number in stack.numbers}
+    return board.frame(run, view) | {"epoch": run.epoch, "updates": [count for _, count in sorted(updates.items())]}
 
 
 class Batch:
     """The answer to one request: a header and frames, as wire parts."""
 
-    def __init__(self, run: Run, board: Board, request: Request) -> None:
-        self.run, self.board, self.request = run, board, request
-        self.stop = run.experiment.epochs or MAX_EPOCHS
+    def __init__(self, run: Run, board: Board, request: Request, compress: bool = True) -> None:
+        self.run, self.board, self.request, self.compress = run, board, request, compress
+        self.stop = 0 if is_idle(run) else run.experiment.epochs or MAX_EPOCHS
         self.epoch = min(request.epoch, self.stop)  # of the last frame, once there is one
         self.view = View(
             lane=min(request.lane, len(run.experiment.lanes) - 1),
@@ -117,18 +125,18 @@ class Batch:
                 self.epoch = min(run.after_updates(request.step), self.stop)
                 self.request = request.model_copy(update={"step": 0})
                 return self._work(deadline)
-            self.frames.append(wire.part(frame(run, self.board, self.view)))
+            self.frames.append(wire.part(frame(run, self.board, self.view), self.compress))
             return True
         while len(self.frames) < request.count and self.epoch < self.stop:
             target = self._next_epoch()
             sharing = self.board.shared_as(self.view)
-            key = (run.identity, sharing, target)
+            key = (run.identity, sharing, target, self.view.crowded, self.compress)
             made = SHARED_FRAMES.get(key) if sharing else None
             if made is None:
                 if not run.seek(self.epoch, deadline):
                     return False
                 arrived = run.seek(target, perf_counter() + FRAME_TRAINING_SECONDS)
-                target, made = run.epoch, wire.part(frame(run, self.board, self.view))
+                target, made = run.epoch, wire.part(frame(run, self.board, self.view), self.compress)
                 if sharing and arrived:
                     SHARED_FRAMES.put(key, made)
             self.epoch = target

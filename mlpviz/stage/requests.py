@@ -4,7 +4,7 @@ from itertools import pairwise
 from math import dist, inf
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from mlpviz.data.limits import MAX_CLASSES
 from mlpviz.errors import InputError, quoted
@@ -27,6 +27,26 @@ Name = Annotated[str, Field(max_length=80)]
 Count = Annotated[int, Field(ge=0, le=10**12)]
 Amount = Annotated[float, Field(ge=-1e6, le=1e6)]
 Whole = Annotated[int, Field(ge=-(10**6), le=10**6)]
+LaneNumber = Annotated[int, Field(ge=0, le=1000)]
+Options = Annotated[dict[Name, bool | Whole | Amount | Name], Field(max_length=60)]
+
+
+def _known(speed: str) -> str:
+    if speed not in SPEEDS:
+        raise ValueError("unknown speed")
+    return speed
+
+
+def _readable_in_time(strokes: list[list[list[float]]]) -> list[list[list[float]]]:
+    if sum(3 + dist(a, b) for stroke in strokes for a, b in pairwise(stroke)) > LONGEST_DRAWING:
+        raise ValueError("the drawing is too long")
+    return strokes
+
+
+Speed = Annotated[Name, AfterValidator(_known)]
+_Point = Annotated[list[Annotated[float, Field(ge=-2000, le=2000)]], Field(min_length=2, max_length=2)]
+_Stroke = Annotated[list[_Point], Field(min_length=1, max_length=2000)]
+Strokes = Annotated[list[_Stroke], Field(max_length=100), AfterValidator(_readable_in_time)]
 
 
 class Message(BaseModel):
@@ -37,7 +57,7 @@ class Action(Message):
     """Something done on the stage that changes the experiment or the page. Resent until its number is acknowledged."""
 
     number: Count
-    kind: Literal["restart", "reseed", "share", "paint", "clear"]
+    kind: Literal["restart", "reseed", "share", "paint", "clear", "extend"]
     epoch: Epoch = 0
     x: Annotated[float, Field(ge=-1000, le=1000)] = 0
     y: Annotated[float, Field(ge=-1000, le=1000)] = 0
@@ -53,45 +73,36 @@ class Request(Message):
     seek: bool = True
     step: Annotated[int, Field(ge=-100, le=100)] = 0  # updates to add to the epoch
     count: Annotated[int, Field(ge=1, le=60)] = 1
-    speed: Name = "30 epochs/s"
+    speed: Speed = "30 epochs/s"
     playing: bool = True
     dragging: bool = False
     shown: Epoch = 0
     head: Epoch = 0
-    lane: Annotated[int, Field(ge=0, le=1000)] = 0
+    lane: LaneNumber = 0
     dark: bool = False
-    options: Annotated[dict[Name, bool | Whole | Amount | Name], Field(max_length=30)] = {}
+    options: Options = {}
     actions: Annotated[list[Action], Field(max_length=200)] = []
-
-    @field_validator("speed")
-    @classmethod
-    def _known(cls, speed: str) -> str:
-        if speed not in SPEEDS:
-            raise ValueError("unknown speed")
-        return speed
 
 
 class Drawing(Message):
-    """The strokes on the pad, in its pixels."""
-
     id: Name = ""
-    strokes: Annotated[
-        list[
-            Annotated[
-                list[Annotated[list[Annotated[float, Field(ge=-2000, le=2000)]], Field(min_length=2, max_length=2)]],
-                Field(min_length=1, max_length=2000),
-            ]
-        ],
-        Field(max_length=100),
-    ] = []
+    strokes: Strokes | None = None  # in the pad's pixels; None while it shows a picture
     chosen: Annotated[int, Field(ge=-1, le=1000)] = -1  # the digit to explain; -1 is the last
 
-    @field_validator("strokes")
-    @classmethod
-    def _readable_in_time(cls, strokes: list[list[list[float]]]) -> list[list[list[float]]]:
-        if sum(3 + dist(a, b) for stroke in strokes for a, b in pairwise(stroke)) > LONGEST_DRAWING:
-            raise ValueError("the drawing is too long")
-        return strokes
+
+class SweepAction(Message):
+    number: Count
+    kind: Literal["cancel", "resume", "watch"]
+    arm: Whole = 0
+
+
+class SweepRequest(Message):
+    """Asks for a moment's more training, and the chart after it."""
+
+    id: Name = ""
+    client: Name = ""
+    sweep: Name = ""  # the key of the one on screen
+    action: SweepAction | None = None
 
 
 Kind = TypeVar("Kind", bound=Message)

@@ -13,6 +13,7 @@ from mlpviz.sweep.evidence import Evidence, Point
 from mlpviz.sweep.plan import Sweep
 from mlpviz.training.budget import PAGE
 from mlpviz.training.feed import Feed
+from mlpviz.training.footprint import held_bytes
 from mlpviz.training.run import Run
 
 PAGE_RUNS, PAGE_SECONDS = 2000, 120
@@ -65,6 +66,10 @@ class SlicedSweep:
     def rest(self) -> None:
         """Free the networks in training. Finished runs stay, and `advance` starts that bundle again."""
         self._run = None
+
+    @property
+    def nbytes(self) -> int:
+        return held_bytes(run) if (run := self._run) else 0
 
     @property
     def progress(self) -> float:

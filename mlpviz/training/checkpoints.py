@@ -8,7 +8,7 @@ from mlpviz.core.arrays import Floats
 
 BUDGET_BYTES = 20_000_000
 LARGE_BUDGET_BYTES = 120_000_000  # what a large network may take to keep WANTED checkpoints
-WANTED, MOST = 40, 4096
+FEWEST, WANTED, MOST = 3, 40, 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Checkpoints:
     """Evenly spaced ones, thinned to a byte budget, and a few recent ones from which viewers go on."""
 
     def __init__(self, start: Checkpoint) -> None:
-        size = sum(array.nbytes for array in start.arrays)
+        self.size = size = sum(array.nbytes for array in start.arrays)
         self.room = min(max(BUDGET_BYTES, min(WANTED * size, LARGE_BUDGET_BYTES)) // size, MOST) + 2
         self.spaced = [start]
         self.spacing = 0.0
@@ -47,6 +47,17 @@ class Checkpoints:
 
     def remember(self, checkpoint: Checkpoint) -> None:
         self.recent = [checkpoint, *self.recent[: min(self.room // 10, 40)]]
+
+    @property
+    def spare_bytes(self) -> int:
+        """What `shrink` could free."""
+        return self.size * max(0, len(self.spaced) + len(self.recent) - FEWEST)
+
+    def shrink(self) -> None:
+        """Keep the fewest from now on, so that rewinding is slower and the run is smaller."""
+        self.room, self.recent = FEWEST - 1, self.recent[:1]
+        self.spaced = self.spaced[:1] + self.spaced[1:][-1:]
+        self.spacing = self.spaced[-1].epoch
 
     def latest(self, epoch: float) -> Checkpoint:
         """The last one at or before this epoch."""

@@ -1,15 +1,11 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.harness import NoBrowser, Server, chromium
 
-
-def pytest_collection_modifyitems(items):
-    # Two browsers and their servers share two cores here. A second try is listed in the summary, so it is not hidden.
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -32,20 +28,25 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server):
-    """visit(path, **context options) opens a page. A console error or a request to another host fails the test."""
+    """visit(path, **context options) opens a page in a new browser, or in a new tab `beside` another page.
+
+    A console error or a request to another host fails the test.
+    """
     contexts, faults = [], []
 
-    def open_page(path="", **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
-        page = contexts[-1].new_page()
+    def open_page(path="", beside=None, **options):
+        if not beside:
+            contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
+        page = (beside.context if beside else contexts[-1]).new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda message: is_fault(message) and faults.append(message.text))
         own = (server.url, "data:", "blob:", "file:")
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.goto(path if path.startswith(("http:", "file:")) else server.url + path)
+        page.goto(path if path.startswith(("http:", "file:", "about:")) else server.url + path)
         return page
 
+    open_page.root = server.url
     yield open_page
     for context in contexts:
         context.close()

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from benchmarks.harness import SEVEN, draw, wait_for_stage
 from mlpviz.handwriting import EXAMPLES, read_digits
 
-expect.set_options(timeout=30_000)
 FOUR = [[(380, 50), (310, 170), (440, 170)], [(400, 100), (400, 250)]]
 
 

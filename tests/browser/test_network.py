@@ -1,13 +1,17 @@
 """The stage when the way to the server is slow, broken or behind a proxy."""
 
+import re
 import shutil
 import subprocess
 import sys
 import time
 
 import pytest
+from playwright.sync_api import expect
 
-from benchmarks.harness import Relay, Server, free_port, stage_value, wait_for_stage
+from benchmarks.harness import SEVEN, Relay, Server, draw, free_port, stage_value, wait_for_stage
+from benchmarks.mirror import COMMAND, Mirror
+from tests.browser.steps import painted, settled, started, stroke, toy, upload
 
 
 def plays_on(page):
@@ -29,6 +33,69 @@ def test_it_plays_on_through_delay_a_dropped_connection_and_a_restart(browser):
             plays_on(page)
             assert stage_value(page, "epoch") > before
             assert "data=moons" in page.url
+
+
+def test_after_a_restart_all_but_the_files_is_back_and_those_are_named(browser):
+    server = Server()
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        race, pad = context.new_page(), context.new_page()
+        with server:
+            pad.goto(f"{server.url}digits")
+            draw(pad, SEVEN)
+            expect(pad.get_by_test_id("reader")).to_have_attribute("data-text", "7")
+            race.goto(f"{server.url}?data=moons&activation=tanh&init_scale=1")
+            started(race)
+            upload(race)
+            race.wait_for_url("**data=table**")
+            toy(race, "xor")
+            race.wait_for_url("**data=xor**")
+            race.locator(".mv-brush button").first.click()
+            stroke(race, 0.3)
+            painted(race, 8)
+            race.get_by_role("button", name="Share").click()
+            race.get_by_role("button", name="Close").click()
+            expect(race.get_by_role("dialog")).to_have_count(0)
+            epoch = settled(race)
+            race.wait_for_url(f"**at={epoch:g}&**")
+        expect(race.locator(".mv-clock")).to_contain_text("waiting for the server")
+        stroke(race, 0.6)
+        draw(pad, [[(380, 50), (380, 250)]])
+        expect(pad.locator(".mv-remark")).to_contain_text("Waiting for the server")
+        with server:
+            expect(pad.get_by_test_id("reader")).to_have_attribute("data-text", "71")
+            expect(race.get_by_test_id("stAlert")).to_contain_text('"shapes.csv". Upload it again')
+            painted(race, 16)
+            assert settled(race) == epoch
+            race.get_by_role("button", name="Play").click()
+            plays_on(race)
+            upload(race)
+            expect(race.get_by_role("button", name="XOR with 16 painted points").first).to_be_visible()
+            expect(race.get_by_test_id("stAlert")).to_have_count(0)
+
+
+@pytest.mark.parametrize("fault", [403, "hang", "wrong"])
+def test_a_download_that_fails_says_why_can_be_cancelled_and_then_succeeds(browser, tmp_path, fault):
+    with (
+        Mirror() as mirror,
+        Server(command=COMMAND, env=mirror.environment(tmp_path)) as server,
+        browser.new_context() as context,
+    ):
+        page, mirror.always = context.new_page(), fault
+        page.goto(f"{server.url}digits?data=mnist&hidden=4&batch_size=10")
+        page.get_by_role("button", name="Download it").click()
+        if fault == "hang":
+            expect(page.get_by_text("Downloading four files")).to_be_visible()
+            page.get_by_role("button", name="Cancel").click()
+            page.wait_for_url("**data=mnist-5k**")
+            page.go_back()
+            page.get_by_role("button", name="Download it").click()
+        cause = {403: "403", "hang": "answer", "wrong": "checksum"}[fault]
+        expect(page.get_by_test_id("stAlert")).to_contain_text(cause)
+        mirror.always = "file"
+        page.get_by_role("button", name="Download it").click()
+        expect(page.get_by_role("button", name="Download it")).to_have_count(0)
+        expect(page.locator(".mv-head b").first).to_have_attribute("title", re.compile(r"all \d\d test"))
+        assert "data=mnist&" in page.url and page.get_by_test_id("stAlert").count() == 0
 
 
 def test_it_works_behind_nginx_under_a_sub_path(browser, tmp_path, pytestconfig):
@@ -63,8 +130,8 @@ def test_a_run_is_let_go_once_its_viewer_has_left(browser, tmp_path):
     # The app, with a line that leaves a file behind when the viewer's run is freed.
     script = tmp_path / "app.py"
     script.write_text(
-        "import pathlib, weakref\nfrom mlpviz.hosts.streamlit import app, state\napp.main()\n"
-        f"run, folder = state.current_run(), pathlib.Path({str(tmp_path)!r})\n"
+        "import pathlib, weakref\nfrom mlpviz.hosts.streamlit import app, connection\napp.main()\n"
+        f"run, folder = connection.current().session.desk.race.run, pathlib.Path({str(tmp_path)!r})\n"
         "weakref.finalize(run, (folder / f'freed-{run.experiment.seed[0]}').touch)\ndel run\n"
     )
     launch = (sys.executable, "-m", "streamlit", "run", str(script), "--server.disconnectedSessionTTL=2")

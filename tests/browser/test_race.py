@@ -1,6 +1,5 @@
 import io
 import json
-from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
@@ -10,31 +9,13 @@ from playwright.sync_api import expect
 import mlpviz
 from benchmarks.harness import ROOT, STAGE, stage_value, wait_for_stage
 from mlpviz.stage.palette import CLASS_COLOURS, rgb
+from tests.browser.steps import accuracies, link_setting, pause, settled
 
-expect.set_options(timeout=30_000)
 RACE = {"activation": "tanh,sigmoid", "init_scale": "0.02,1,20"}
-
-
-def settled(page, condition="true"):
-    wait_for_stage(page, f"stage.playing === 'false' && stage.waiting === 'false' && ({condition})")
-    return stage_value(page, "epoch")
-
-
-def pause(page):
-    page.get_by_role("button", name="Pause").click()
-    return settled(page)
-
-
-def accuracies(page):
-    return page.locator(".mv-head b").all_inner_texts()
 
 
 def expected_accuracies(run):
     return [f"{lane['test_accuracy']:.0%}" for lane in mlpviz.results(run)]
-
-
-def link_setting(page, name):
-    return parse_qs(urlsplit(page.url).query).get(name, [None])[0]
 
 
 def test_it_opens_playing_and_paints_what_python_computes(visit):
@@ -99,8 +80,8 @@ def test_a_rate_change_goes_on_from_the_same_moment_and_the_link_repeats_it(visi
     page.get_by_role("slider", name="Learning rate").press("ArrowLeft")
     expect(page.locator(".mv-curves")).to_contain_text("rate 0.05")
     assert settled(page) == epoch
-    assert link_setting(page, "lr_changes") == f"{epoch:g}:0.5"
-    again = visit(page.url.replace("epochs=none", "epochs=60"))
+    page.wait_for_url(f"**lr_changes={epoch:g}:0.5&**")
+    again = visit(page.url.replace("epochs=none", "epochs=60").partition("&at=")[0])
     settled(again, "stage.epoch == 60")
     assert accuracies(again) == expected_accuracies(
         mlpviz.train("spiral", **RACE, lr_changes=f"{epoch}:0.5", epochs=60)
@@ -119,7 +100,7 @@ def test_controls_are_undisturbed_while_it_plays(visit):
     field.fill("")
     field.press_sequentially("8, 8, 4", delay=150)
     field.press("Enter")
-    page.wait_for_url("**hidden=8%2C8%2C4**")
+    page.wait_for_url("**hidden=8,8,4**")
     page.get_by_text("Optimizers", exact=True).click()
     expect(page.locator(".mv-name").last).to_contain_text("Adam")
     page.get_by_role("button", name="New seed").click()
@@ -179,7 +160,7 @@ def test_a_table_trains_a_bad_file_changes_nothing_and_a_saved_run_comes_back(vi
     shown, page = accuracies(page), visit()
     wait_for_stage(page, "stage.epoch > 1")
     upload("race.mlpviz", (tmp_path / "race.mlpviz").read_bytes())
-    assert settled(page, f"stage.origin.startsWith('{origin}')") == epoch
+    assert settled(page, f"stage.origin.startsWith('{origin.split()[0]}')") == epoch
     assert accuracies(page) == shown
 
 

@@ -14,7 +14,13 @@ from mlpviz.errors import InputError
 from mlpviz.experiment.settings import MAX_EPOCHS
 from mlpviz.hosts.cli import destinations
 from mlpviz.hosts.cli.interruption import Stop, deferred_stop
-from mlpviz.hosts.cli.options import DATA_NAMES, experiment_from, experiment_options, given_settings
+from mlpviz.hosts.cli.options import (
+    DATA_NAMES,
+    experiment_from,
+    experiment_options,
+    given_settings,
+    given_table_options,
+)
 from mlpviz.hosts.cli.output import note, print_json, print_table, progress_bar
 from mlpviz.training.run import Run
 
@@ -71,7 +77,7 @@ def _resumed(path: Path, options: dict[str, Any]) -> Run:
     from mlpviz.storage.saved import load
 
     texts = given_settings(options)
-    if options["data"] or options["column"] or options["task"] or options["use"] or texts.keys() - {"epochs", "target"}:
+    if options["data"] or given_table_options(options) or texts.keys() - {"epochs", "target"}:
         raise InputError("A saved run brings its own data and settings. With --resume, give only --epochs.")
     saved = load(path)
     run = Run(saved.experiment.updated(texts))

@@ -1,1 +1,1 @@
-"""The Streamlit pages and their browser components."""
+"""The app: Streamlit draws a session's controls, and its components carry the bytes."""

@@ -1,24 +1,20 @@
-"""The frame around every page."""
+"""One run of the app: find the viewer's session, and draw its controls."""
 
-from collections.abc import Callable
+import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from importlib import import_module
+from functools import cache, partial
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from mlpviz.hosts.streamlit import state
-from mlpviz.hosts.streamlit.leaving import watch_for_leaving
+from mlpviz.hosts.streamlit import internals
+from mlpviz.hosts.streamlit.connection import current
+from mlpviz.hosts.streamlit.drawing import Drawer
+from mlpviz.hosts.streamlit.tabs import TABS
+from mlpviz.session import PAGES
 from mlpviz.stage.assets import STATIC
 
-PAGES = {
-    "race": ("Race", ":material/flag:"),
-    "digits": ("Digits", ":material/draw:"),
-    "inside": ("Inside", ":material/hub:"),
-    "sweep": ("Sweep", ":material/ssid_chart:"),
-    "lessons": ("Lessons", ":material/school:"),
-}
+WAIT_SECONDS = 10
 
 
 @cache
@@ -29,27 +25,41 @@ def _limit_blas() -> None:
         elsewhere.submit(threadpool_limits, 1).result()
 
 
-def _page(name: str) -> Callable[[], None]:
-    """Each page is imported on its first visit, so that the race need not wait for the others."""
+def _path() -> str:
+    """The page in the address at which this connection began. From then on the session says which page it is."""
+    unlisted = partial(st.Page, lambda: None, visibility="hidden")
+    pages = [unlisted(title=title, url_path=name, default=name == "race") for name, title in PAGES.items()]
+    return st.navigation(pages, position="top").url_path  # at "hidden", a sidebar once shown would never go
 
-    def show() -> None:
-        getattr(import_module(f"mlpviz.hosts.streamlit.{name}_page"), f"{name}_page")()
 
-    return show
+def _wait_for_the_tab() -> None:
+    """Its message interrupts this run. Until then, whatever the page showed before a reconnection stays on it."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while time.monotonic() < deadline and not current().session:
+        time.sleep(0.02)
+
+
+def _may_have_a_session() -> bool:
+    # A large painting follows a # in the link, where only the tab can see it.
+    return st.context.cookies.get("mlpviz") == "seen" or st.query_params.get("edits") == ""
 
 
 def main() -> None:
     _limit_blas()
-    watch_for_leaving()
-    st.set_page_config(
-        page_title="mlpviz", page_icon=str(STATIC / "icon.svg"), layout="wide", initial_sidebar_state=300
-    )
-    st.html(STATIC / "page.css")
-    pages = {
-        name: st.Page(_page(name), title=title, icon=icon, url_path=name, default=name == state.PLANE)
-        for name, (title, icon) in PAGES.items()
-    }
-    state.viewer().pages = pages
+    connection = current()
+    internals.when_gone(partial(TABS.leave, connection.name))
+    st.set_page_config("mlpviz", str(STATIC / "icon.svg"), layout="wide", initial_sidebar_state=300)
+    st.html(internals.STYLES)
     if not st.context.is_embedded:
         st.logo(str(STATIC / "logo.svg"), icon_image=str(STATIC / "icon.svg"))
-    st.navigation(list(pages.values()), position="hidden" if st.context.is_embedded else "top").run()
+    path, mount = _path(), internals.component()
+    if not (connection.session or _may_have_a_session()):
+        connection.guess(path)
+    mount(
+        key="tab", data=connection.wrapped("tab"), on_visit_change=lambda: connection.hear(st.session_state.tab.visit)
+    )
+    _wait_for_the_tab()
+    if not connection.session:
+        connection.guess(path)
+        st.rerun()
+    Drawer(connection, connection.session, mount).page()

@@ -3,6 +3,10 @@ import { el, theme } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: false };
 let loading;
+let assetUrl;
+
+/** Where the host serves plotly.js. */
+export const useAssets = (locate) => (assetUrl = locate);
 
 function plotly() {
   loading ??= globalThis.Plotly
@@ -12,7 +16,7 @@ function plotly() {
           loading = undefined;
           fail(new Error("plotly.js did not load"));
         };
-        document.head.append(el("script", { src: globalThis.mlpvizPlotlyUrl, onload, onerror }));
+        document.head.append(el("script", { src: assetUrl("plotly.min.js"), onload, onerror }));
       });
   return loading;
 }

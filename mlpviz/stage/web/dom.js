@@ -75,43 +75,10 @@ export function useStyles(name) {
   return sheets.get(name);
 }
 
-const BUSY_AT_MOST_MS = 5000;
-let busySince;
-
-/**
- * Whether Streamlit is still running the page. A message that reaches the server just as a run ends makes it drop the
- * rest of that run's output, such as half the sidebar. If the run's end is never heard of, this gives up waiting.
- */
-export function pageIsBusy() {
-  const state = document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState;
-  const now = performance.now();
-  busySince = state === "running" || state === "rerunRequested" ? (busySince ?? now) : undefined;
-  if (!(now - busySince > BUSY_AT_MOST_MS)) return busySince !== undefined;
-  busySince = undefined;
-  return false;
-}
-
-const mounted = new WeakMap();
-
-/** Streamlit calls a component again on every update. `mount(root, send)` runs once and gives { update, close }. */
-export async function host(component, mount) {
-  await useStyles("stage.css");
-  const { parentElement } = component;
-  if (!mounted.has(parentElement)) {
-    const root = el("div", { class: "mv" });
-    const entry = { component, root };
-    parentElement.append(root);
-    entry.view = mount(root, {
-      state: (name, value) => entry.component.setStateValue(name, value),
-      trigger: (name, value) => entry.component.setTriggerValue(name, value),
-    });
-    mounted.set(parentElement, entry);
-  }
-  const entry = Object.assign(mounted.get(parentElement), { component });
-  entry.view.update(component.data);
-  return () => {
-    entry.view.close?.();
-    entry.root.remove();
-    mounted.delete(parentElement);
-  };
+export function icon(path) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", path);
+  return svg;
 }

@@ -1,12 +1,12 @@
 // The drawing pad, and the reader's answer for a drawing or a picture. It sends strokes; Python reads them.
-import { el, pageIsBusy, percent, setText, surface, theme } from "./dom.js";
+import { el, percent, setText, surface, theme } from "./dom.js";
+import { Exchange, OFFLINE } from "./exchange.js";
 import { inOrder } from "./wire.js";
 
 const WIDTH = 640; // of the pad, in the units that strokes are sent in
 const PEN = 12;
 const MOST = { strokes: 100, points: 2000, length: 40000 };
 const PAUSE_MS = 60; // between readings in the middle of a stroke
-const RETRY_MS = 2000;
 
 function canvasOf(picture, label) {
   const canvas = el("canvas", { width: picture.width, height: picture.height, role: "img", "aria-label": label });
@@ -14,15 +14,14 @@ function canvasOf(picture, label) {
   return canvas;
 }
 
-export default function mount(root, send) {
-  const client = Math.random().toString(36).slice(2, 10);
+export default function mount(root, host) {
   let strokes;
   let chosen = -1;
-  let sent = 0;
-  let waitingSince = 0;
-  let unsent = false;
-  let timer;
   let pointer;
+  const exchange = new Exchange(host, {
+    message: () => ({ strokes: pad.hidden ? null : structuredClone(strokes), chosen }),
+    silent: () => setText(remark, OFFLINE),
+  });
 
   const canvas = el("canvas", { role: "img", "aria-label": "Drawing pad. Without a pointer, use Upload or Examples." });
   const prompt = el("p", { class: "mv-prompt" }, "Write a digit, or several");
@@ -72,24 +71,16 @@ export default function mount(root, send) {
     prompt.hidden = strokes.length > 0;
   }
 
-  /** One reading is under way at a time, and the next one has everything drawn meanwhile. */
   function report() {
-    clearTimeout(timer);
-    unsent = true;
-    const wait = waitingSince ? waitingSince + RETRY_MS - performance.now() : 10 * pageIsBusy();
-    timer = setTimeout(report, wait > 0 ? wait : RETRY_MS);
-    if (wait > 0) return;
-    [unsent, waitingSince] = [false, performance.now()];
-    send.state("drawing", { id: `${client}-${++sent}`, strokes: structuredClone(strokes), chosen });
+    exchange.ask();
     root.dataset.current = false;
   }
 
-  function edit(change, now = true) {
+  function edit(change) {
     change();
     chosen = -1;
     paint();
-    if (now || !waitingSince) report();
-    else unsent = true;
+    report();
   }
 
   const lengthOf = (stroke) =>
@@ -118,7 +109,7 @@ export default function mount(root, send) {
         if (Math.hypot(x - lastX, y - lastY) >= 3 && stroke.length < MOST.points) stroke.push([x, y]);
       }
     };
-    edit(extend, false);
+    edit(extend);
   });
   canvas.addEventListener("lostpointercapture", () => {
     pointer = undefined;
@@ -165,14 +156,16 @@ export default function mount(root, send) {
     steps.replaceChildren(
       ...reply.steps.map(([label, picture]) => el("figure", {}, canvasOf(picture, label), el("figcaption", {}, label))),
     );
-    if (sent && reply.answers === `${client}-${sent}` && waitingSince) {
-      clearTimeout(timer);
-      waitingSince = 0;
-      if (unsent) timer = setTimeout(report, pointer === undefined ? 0 : PAUSE_MS);
-      window.dispatchEvent(new Event("mlpviz:refresh")); // a paused race has new writing to read
-    }
-    Object.assign(root.dataset, { text: reply.reading, current: !waitingSince && !unsent });
+    // A paused race has new writing to read.
+    if (exchange.answered(reply.answers, pointer === undefined ? 0 : PAUSE_MS))
+      window.dispatchEvent(new Event("mlpviz:refresh"));
+    Object.assign(root.dataset, { text: reply.reading, current: exchange.idle });
   }
 
-  return { update: inOrder(show), close: () => clearTimeout(timer) };
+  const receive = inOrder((parts) => root.isConnected && show(parts));
+  return {
+    update: (message) => (message ? receive(message) : strokes && !pad.hidden && paint()),
+    unsent: () => exchange.unsent,
+    close: () => exchange.close(),
+  };
 }

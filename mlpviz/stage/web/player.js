@@ -1,5 +1,4 @@
 // Plays frames at an even pace, and asks for more before they run out. It never computes one.
-import { pageIsBusy } from "./dom.js";
 
 const BATCH_MS = 450; // of play, asked for at a time
 const FRAME_MS = 1000 / 60;
@@ -7,25 +6,37 @@ const MOST_FRAMES = 60;
 const RETRY_MS = 3000;
 
 export class Player {
-  /** `ask(request)` sends; `listener` has scene(), frame(), details(), ahead() and changed(). */
-  constructor(ask, listener) {
-    Object.assign(this, { ask, listener });
+  /** `host` has send() and busy(); `listener` has scene(), frame(), details(), ahead() and changed(). */
+  constructor(host, listener) {
+    Object.assign(this, { host, listener });
     this.client = Math.random().toString(36).slice(2, 10);
     this.view = { lane: 0, dark: false, options: {} };
     this.queue = [];
     this.actions = [];
     this.asked = this.acted = this.epoch = this.head = this.due = this.roundTrip = 0;
     this.frameMs = FRAME_MS;
-    this.playing = false;
+    this.since = performance.now();
+    this.playing = this.silent = false;
   }
 
   get finished() {
     return this.epoch >= this.scene?.stop;
   }
 
+  get canGoOn() {
+    return this.finished && this.scene.editable && this.scene.furtherStop > this.scene.stop;
+  }
+
+  /** Whether the session has yet to hear of something that the viewer did. */
+  get unsent() {
+    return this.actions.length > 0 || Boolean(this.goal && this.goal !== this.pending?.goal);
+  }
+
   play() {
-    if (this.finished) this.seek(0);
     this.playing = true;
+    if (this.canGoOn) this.act({ kind: "extend" });
+    else if (this.finished) this.seek(0);
+    else if (this.scene?.idle) this.refresh();
     this.count = 0;
     this.listener.changed();
   }
@@ -93,16 +104,20 @@ export class Player {
   }
 
   pump(now = performance.now()) {
-    if (this.building || now < this.quietUntil || pageIsBusy()) return;
-    if (this.pending && now - this.pending.at < Math.max(RETRY_MS, 3 * this.roundTrip)) return;
-    if (this.pending && !this.silent) {
-      this.silent = true;
+    const busy = this.host.busy();
+    const overdue = this.pending && now - this.pending.at > Math.max(RETRY_MS, 3 * this.roundTrip);
+    const silent = busy === "offline" || overdue || (this.silent && this.pending);
+    if (Boolean(silent) !== this.silent) {
+      this.silent = Boolean(silent);
       this.listener.changed();
     }
+    if (busy === "offline") this.pending = undefined;
+    if (this.building || busy || (this.pending && !overdue)) return;
     const last = this.queue.at(-1)?.frame.epoch ?? this.epoch;
     const low = this.queue.length * this.frameMs < Math.max(250, 1.5 * this.roundTrip + 100);
-    if (this.goal || this.lost) this.send({ seek: true, ...this.goal }, now);
-    else if (this.playing && low && last < this.scene.stop) {
+    if (this.goal || this.lost || (!this.scene && now > this.since + RETRY_MS))
+      this.send({ seek: true, ...this.goal }, now);
+    else if (this.playing && !this.scene.idle && low && last < this.scene.stop) {
       // The first batches are short, so that motion starts at once.
       const wanted = Math.ceil(Math.max(BATCH_MS, 1.5 * this.roundTrip) / this.frameMs);
       this.count = Math.min(wanted, MOST_FRAMES, this.count ? 2 * this.count : 8);
@@ -116,13 +131,10 @@ export class Player {
     const actions = this.actions.slice(0, 200);
     this.pending = { id, at: now, seek: wanted.seek, goal: this.goal };
     const held = { scene: scene?.id ?? "", origin: scene?.origin ?? "", shown: this.epoch };
-    this.ask({ id, client, playing, speed, head, actions, ...held, ...view, ...wanted });
+    this.host.send({ id, client, playing, speed, head, actions, ...held, ...view, ...wanted });
   }
 
   async receive([header, ...frames]) {
-    const stamp = `${header?.serial} ${header?.answers} ${header?.scene?.id}`;
-    if (!header || stamp === this.stamp) return;
-    this.stamp = stamp;
     const fresh = header.resume && header.scene.origin !== this.scene?.origin;
     const answered = header.answers === this.pending?.id ? this.pending : undefined;
     if (fresh) this.resume(header.resume);
@@ -130,6 +142,8 @@ export class Player {
       this.scene = header.scene;
       this.building = true;
       await this.listener.scene(header.scene).finally(() => (this.building = false));
+      // This may have taken the place of the reply that was awaited.
+      if (!fresh && !answered) this.pending = undefined;
       if (!fresh && !answered && !this.playing) this.refresh();
     }
     this.lost = !this.scene; // mounted onto the middle of an exchange
@@ -150,7 +164,6 @@ export class Player {
     this.stayPaused = still || (this.stayPaused && !this.playing);
     Object.assign(this, { epoch, head, speed, playing: playing && !this.stayPaused, queue: [], actions: [], count: 0 });
     Object.assign(this.view, { lane, options });
-    this.quietUntil = 0; // the change has been heard
     this.goal = { epoch, step: 0, dragging: false };
     this.pending = undefined;
   }

@@ -33,7 +33,6 @@ export default async function replay(root, recording) {
     lanes.forEach((own, lane) => (lanes[lane] = { ...moments[index - 1]?.lanes[lane], ...own }));
   });
   const curves = [];
-  let serial = 0;
 
   function answer(request, extra) {
     let first = lastUpTo(frames, request.epoch) + (request.seek ? (request.step ?? 0) : 1);
@@ -42,7 +41,7 @@ export default async function replay(root, recording) {
     first = Math.max(0, Math.min(first, frames.length - 1));
     const chosen = frames.slice(first, first + (request.seek ? 1 : Math.min(request.count, 5)));
     const ms = recorded.ms * SPEEDS[request.speed];
-    const header = { serial: ++serial, answers: request.id, dark: false, horizon: stop, ms };
+    const header = { answers: request.id, dark: false, horizon: stop, ms };
     const { details, lanes } = moments[first + chosen.length - 1];
     const latest = { ...details, ...lanes[request.lane] };
     curves[request.lane] ??= curvesFor(request.lane, recorded, stop);
@@ -50,7 +49,7 @@ export default async function replay(root, recording) {
     return stage.player.receive([{ ...header, details: latest, ahead: drawn, ...extra }, ...chosen]);
   }
 
-  const stage = mount(root, { state: (name, request) => setTimeout(() => answer(request)) });
+  const stage = mount(root, { send: (request) => setTimeout(() => answer(request)), busy: () => false });
   stage.update();
   await answer(
     { seek: true, epoch: 0, lane: recorded.lane },

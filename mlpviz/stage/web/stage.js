@@ -1,19 +1,23 @@
 // A stage: the transport bar, a player, and the board that paints its frames.
+import { useAssets } from "./chart.js";
 import { el, theme } from "./dom.js";
 import { Player } from "./player.js";
 import { transport } from "./transport.js";
 import { inOrder } from "./wire.js";
 
-const QUIET_MS = 120;
-
-export default function mount(root, send) {
+/**
+ * The host's `send(message)` goes to `Session.answer`, whose reply it gives to `update`. `busy()` is true while it
+ * cannot send, and "offline" while it has no connection. `assetUrl(name)` finds plotly.js.
+ */
+export default function mount(root, host) {
+  useAssets(host.assetUrl);
   const area = el("div", { class: "mv-board" });
   let board;
   let boardName;
   let painted = 0;
   let lastFrame;
 
-  const player = new Player((request) => send.state("request", request), {
+  const player = new Player(host, {
     async scene(scene) {
       bar.setScene(scene);
       if (scene.board !== boardName) {
@@ -61,16 +65,9 @@ export default function mount(root, send) {
     request = requestAnimationFrame(tick);
     player.tick(now);
   });
-  const listening = new AbortController();
-  const listen = (name, heard) => window.addEventListener(name, heard, { capture: true, signal: listening.signal });
-  listen("mlpviz:refresh", () => player.refresh());
-  // Streamlit merges a widget's change with a request sent in the same instant, and then reruns the stage alone.
-  for (const name of ["pointerdown", "click", "keydown"]) {
-    listen(name, ({ target }) => {
-      if (target !== document.body && !target.closest?.(".mv")) player.quietUntil = performance.now() + QUIET_MS;
-    });
-  }
-  const receive = inOrder((parts) => player.receive(parts));
+  const refresh = () => player.refresh();
+  window.addEventListener("mlpviz:refresh", refresh);
+  const receive = inOrder((parts) => root.isConnected && player.receive(parts));
   return {
     player,
     update(message) {
@@ -80,11 +77,12 @@ export default function mount(root, send) {
         player.view.dark = stage.colours.dark;
         player.refresh();
       }
-      receive(message);
+      if (message) receive(message);
     },
+    unsent: () => player.unsent,
     close() {
       cancelAnimationFrame(request);
-      listening.abort();
+      window.removeEventListener("mlpviz:refresh", refresh);
       bar.close();
       board?.close?.();
     },

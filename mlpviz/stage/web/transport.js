@@ -1,5 +1,5 @@
 // The bar above a stage: play, step, speed and the timeline, with their keys.
-import { el, setOptions, setText } from "./dom.js";
+import { el, icon, setOptions, setText } from "./dom.js";
 
 const ICONS = {
   play: "M8 5v14l11-7z",
@@ -12,15 +12,10 @@ const TYPING =
   "input:not([type=range],[type=checkbox]), textarea, select, [role=combobox], [role=listbox], [role=dialog]";
 const USES_SPACE = "button, summary, input[type=checkbox], [role=button], [role=radio], [role=tab]";
 const USES_ARROWS =
-  "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid], [role=application]";
+  "input, [role=slider], [role=radio], [role=radiogroup], [role=toolbar], [role=tab], [role=grid], [role=application], .mv-map";
 
-function iconButton(icon, label, onclick) {
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", ICONS[icon]);
-  return el("button", { type: "button", class: "mv-icon", title: label, "aria-label": label, onclick }, svg);
-}
+const iconButton = (name, label, onclick) =>
+  el("button", { type: "button", class: "mv-icon", title: label, "aria-label": label, onclick }, icon(ICONS[name]));
 
 export function transport(player) {
   const toggle = () => (player.playing ? player.pause() : player.play());
@@ -108,13 +103,13 @@ export function transport(player) {
     if (!keys[key] || !player.scene || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     if (within(TYPING) || (key === " " ? within(USES_SPACE) : key.length > 1 && within(USES_ARROWS))) return;
     event.preventDefault();
-    event.stopPropagation(); // Streamlit has its own use for R
+    event.stopPropagation(); // the host may have its own use for R
     if (key === " ") clicked?.blur();
     keys[key](event);
   };
   window.addEventListener("keydown", onKey, true);
 
-  let shownUpdates = 0;
+  let shownUpdates = [];
   const showClock = () => {
     const digits =
       Number.isInteger(player.epoch) || (player.playing && player.frameMs < 20 && player.epoch > 20) ? 0 : 2;
@@ -122,8 +117,12 @@ export function transport(player) {
       value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
     setText(epoch, `epoch ${amount(digits ? player.epoch : Math.floor(player.epoch))}`);
     const { catchingUp, silent } = player;
+    const made = shownUpdates[player.view.lane] ?? 0;
     const busy = catchingUp && `computing, ${Math.floor((100 * catchingUp.epoch) / catchingUp.goal)}%`;
-    setText(updates, silent ? "waiting for the server" : busy || `${shownUpdates.toLocaleString("en")} updates`);
+    setText(
+      updates,
+      silent ? "waiting for the server" : busy || `${made.toLocaleString("en")} update${made === 1 ? "" : "s"}`,
+    );
     if (!dragging && !player.goal) timeline.value = player.epoch;
   };
   return {
@@ -137,7 +136,8 @@ export function transport(player) {
       showClock();
     },
     changed() {
-      const label = player.playing ? "Pause (space)" : "Play (space)";
+      const further = player.canGoOn && `Play on to epoch ${player.scene.furtherStop.toLocaleString("en")} (space)`;
+      const label = player.playing ? "Pause (space)" : further || "Play (space)";
       if (playButton.title !== label) {
         Object.assign(playButton, { title: label, ariaLabel: label });
         playButton.querySelector("path").setAttribute("d", ICONS[player.playing ? "pause" : "play"]);

@@ -2,6 +2,7 @@
 import { el, useStyles } from "../dom.js";
 import network from "./network.js";
 import signals from "./signals.js";
+import { showStandings } from "./standing.js";
 import step from "./step.js";
 import surface from "./surface.js";
 import { segmented } from "./widgets.js";
@@ -14,12 +15,7 @@ export default async function mount(area, stage) {
   await useStyles("boards/inside.css"); // canvases take their size from it
   let [scene, name, section] = [];
   const root = el("div", { class: "inside" });
-  const tabs = segmented("Section", TITLES, (index) => {
-    stage.setOptions({ section: NAMES[index] });
-    const address = new URL(location.href);
-    address.searchParams.set("view", NAMES[index]);
-    history.replaceState(history.state, "", address);
-  });
+  const tabs = segmented("Section", TITLES, (index) => stage.setOptions({ section: NAMES[index] }));
   area.append(el("div", { class: "inside-tabs" }, tabs.node), root);
 
   return {
@@ -39,6 +35,7 @@ export default async function mount(area, stage) {
     },
     setDetails(details) {
       if (details.section === name) section.setDetails?.(details);
+      showStandings(root, details.standings);
     },
   };
 }

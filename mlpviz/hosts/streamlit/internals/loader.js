@@ -1,0 +1,9 @@
+// Inlined by __init__.py, which fills in the names. The app's root is found from Streamlit's own script.
+export default async function (component) {
+  const root = new URL("../../", document.querySelector('script[src*="static/js/"]').src);
+  const folder = (name) => `${root}component/${name}/`;
+  const places = { root, stage: folder("__STAGE__"), plotly: folder("__PLOTLY__") };
+  const modules = [`${folder("__HOST__")}carrier.js`, `${folder("__INTERNALS__")}page.js`];
+  const [{ carry }, page] = await Promise.all(modules.map((url) => import(url)));
+  return carry(component, places, page);
+}

@@ -1,0 +1,61 @@
+// Carries bytes between Streamlit's components and the modules in stage/web, which know nothing of Streamlit.
+import { Tab } from "./tab.js";
+
+const QUIET_MS = 120;
+const mounted = new WeakMap();
+let tab;
+let quietUntil = 0;
+
+// Streamlit merges a widget's change with a message sent in the same instant, which costs the change a second run.
+for (const name of ["pointerdown", "click", "keydown"]) {
+  const heard = ({ target }) => {
+    if (target !== document.body && !target.closest?.(".mv")) quietUntil = performance.now() + QUIET_MS;
+  };
+  window.addEventListener(name, heard, true);
+}
+
+/** A length, the envelope that connection.py writes for the tab, and the session's reply. */
+function unwrap(data) {
+  const bytes = new Uint8Array(data);
+  const end = 4 + new DataView(bytes.buffer).getUint32(0, true);
+  return [JSON.parse(new TextDecoder().decode(bytes.subarray(4, end))), bytes.subarray(end)];
+}
+
+async function build(entry, name, places, page) {
+  const [{ useStyles }, module] = await Promise.all(["dom", name].map((each) => import(`${places.stage}${each}.js`)));
+  await useStyles("stage.css");
+  entry.root.className = "mv";
+  entry.view = module.default(entry.root, {
+    send: (message) => entry.component.setStateValue("message", { message, holds: tab.holds }),
+    busy() {
+      if (!page.isConnected()) return "offline";
+      return tab.isBehind || performance.now() < quietUntil || page.isRunning();
+    },
+    assetUrl: (file) => `${places.plotly}${file}`,
+  });
+  tab.views.add(entry.view);
+}
+
+/** Streamlit calls this on every update, and calls what it returns when the component leaves the page. */
+export async function carry(component, places, page) {
+  const [envelope, reply] = unwrap(component.data);
+  const { parentElement } = component;
+  tab ??= new Tab(places, page);
+  if (!mounted.has(parentElement)) {
+    const entry = { root: parentElement.appendChild(document.createElement("div")) };
+    entry.built = envelope.module === "tab" ? tab.mount(entry) : build(entry, envelope.module, places, page);
+    mounted.set(parentElement, entry);
+  }
+  const entry = Object.assign(mounted.get(parentElement), { component });
+  tab.receive(envelope);
+  await entry.built;
+  entry.view?.update(envelope.reply === entry.reply || !reply.length ? undefined : reply);
+  entry.reply = envelope.reply;
+  return () => {
+    if (mounted.get(parentElement) !== entry) return;
+    tab.views.delete(entry.view);
+    entry.view?.close();
+    entry.root.remove();
+    mounted.delete(parentElement);
+  };
+}

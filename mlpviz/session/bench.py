@@ -1,0 +1,184 @@
+"""A viewer's sweeps: the network that they start from, what is varied, and the runs so far."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from time import perf_counter
+from typing import Any
+
+from mlpviz.errors import InputError, quoted
+from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.experiment.kinds import Choice, Kind, Number, Switch
+from mlpviz.experiment.settings import COMPARABLE
+from mlpviz.session.links import LEFT_OUT
+from mlpviz.session.race import Race
+from mlpviz.stage.boards.sweep_chart import MEASURES
+from mlpviz.stage.turns import TURN_SECONDS, TURNS
+from mlpviz.sweep import Point, plan
+from mlpviz.sweep.plan import DEFAULT_SEEDS, DEFAULT_TEXTS, SCALES
+from mlpviz.sweep.sliced import SlicedSweep, estimated_seconds
+
+NOTHING, MOST_SEEDS, OPENING_SECONDS, WORK_SECONDS = "nothing", 20, 30, 0.3
+ACTIVATIONS = tuple(DEFAULT_TEXTS["activation"].split(","))
+REMEMBERED = 12  # sweeps, so that going back to earlier settings is instant
+VALUES = {
+    "init_scale": SCALES,
+    "hidden": "16/2x16/3x16/5x16/8x16",
+    "lr": "0.001,0.003,0.01,0.03,0.1,0.3,1,3,10",
+    "batch_size": "3,10,30,100,full",
+    "init": "zeros,classic,lecun,glorot,he",
+    "optimizer": "sgd,momentum,nesterov,adam",
+    "loss": "cross-entropy,squared-error",
+}
+# (scales, seeds), largest first: on large data the page opens with a smaller sweep and not with a refusal.
+OPENINGS = ((SCALES, DEFAULT_SEEDS), ("0.015625,0.0625,0.25,1,4,16,64", 3), ("0.0625,1,4,64", 3), ("0.0625,1,4,64", 1))
+# What a sweep's link adds to its network's settings. Lists of values are checked when the sweep is planned.
+PARAMETERS: dict[str, Kind | None] = {
+    "vary": Choice({name.replace("_", "-"): "" for name in VALUES}),
+    "values": None,
+    "against": Choice({name.replace("_", "-"): "" for name in (NOTHING, *VALUES)}),
+    "against_values": None,
+    "activations": COMPARABLE["activation"].kind,
+    "seeds": Number(1, MOST_SEEDS, whole=True),
+    "tune": Switch(),
+    "show": Choice(MEASURES),
+}
+
+
+def single_network(race: Experiment) -> Experiment:
+    """Of each list that the race compares, the value that is usual for this data, or else the first."""
+    usual, values = recipe(race.data, race.table), {}
+    for name in COMPARABLE:
+        own, default = getattr(race, name), getattr(usual, name)
+        values[name] = default if default[0] in own else own[:1]
+    return replace(race, **values, epochs=race.epochs or usual.epochs, lr_changes=(), columns="auto")
+
+
+class Bench:
+    def __init__(self) -> None:
+        self.base = Experiment()
+        self.race: Race | None = None  # the one that the base came from; None for a link's
+        self.followed = ""  # the key of the viewer's race when the base was last settled
+        self.vary, self.against = "init_scale", NOTHING
+        self.typed: dict[str, str] = {}  # lists of values, by setting
+        self.activations: tuple[str, ...] = ACTIVATIONS
+        self.seeds: int | None = None
+        self.tune, self.show = False, "accuracy"
+        self.arm = 0  # the one chosen under the table
+        self.cancelled = ""  # the key of a sweep
+        self._known: dict[str, SlicedSweep] = {}
+        self._planned: tuple[object, SlicedSweep | str] = (None, "")
+        self._opening = lru_cache(maxsize=1)(_opening)
+
+    def follow(self, race: Race) -> None:
+        """Start from the viewer's race if it has changed, unless it is only a point of this sweep."""
+        base = single_network(race.experiment)
+        if base.key != self.followed:
+            self.base, self.race, self.followed = base, race, base.key
+
+    def settle(self, race: Race) -> None:
+        self.followed = single_network(race.experiment).key
+
+    @property
+    def axes(self) -> dict[str, str]:
+        """The varied settings, each with its values as text."""
+        names = [name for name in dict.fromkeys((self.vary, self.against)) if name in self.names] or ["init_scale"]
+        usual = VALUES | {"init_scale": self._opening(self.base)[0]}
+        return {name: self.typed.get(name, usual[name].replace(",", ", ").replace("/", " / ")) for name in names}
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in VALUES if not (name == "loss" and self.base.regression)]
+
+    @property
+    def seed_count(self) -> int:
+        return self.seeds or self._opening(self.base)[1]
+
+    def texts(self) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for (role, values), (name, text) in zip(
+            (("vary", "values"), ("against", "against_values")), self.axes.items(), strict=False
+        ):
+            texts |= {role: name, values: text.replace(", ", ",").replace(" / ", "/")}
+        texts |= {"activations": ",".join(self.activations), "seeds": str(self.seed_count)}
+        texts |= ({"tune": "yes"} if self.tune else {}) | ({"show": self.show} if self.show != "accuracy" else {})
+        return texts | self.base.texts()
+
+    def open(self, base: Experiment, race: Race | None, texts: Mapping[str, str]) -> list[str]:
+        given: dict[str, Any] = {}
+        problems = []
+        for name, kind in PARAMETERS.items():
+            try:
+                if name in texts:
+                    given[name] = kind.read(texts[name].strip()) if kind else texts[name][:1000]
+            except ValueError as error:
+                problems.append(LEFT_OUT.format(f"{name} cannot be {quoted(texts[name])}: it takes {error}."))
+        self.base, self.race = single_network(base), race
+        self.vary = given.get("vary", "init_scale").replace("-", "_")
+        self.against = given.get("against", NOTHING).replace("-", "_")
+        for name, values in ((self.vary, "values"), (self.against, "against_values")):
+            self.typed.pop(name, None)
+            if values in given:
+                spaced = ("/", " / ") if name == "hidden" else (",", ", ")
+                self.typed[name] = spaced[1].join(part.strip() for part in given[values].split(spaced[0]))
+        self.activations = given.get("activations", ACTIVATIONS)
+        self.seeds, self.tune, self.show = given.get("seeds"), given.get("tune", False), given.get("show", "accuracy")
+        return problems
+
+    @property
+    def sliced(self) -> SlicedSweep | str:
+        """The sweep that the controls describe, or why there is none."""
+        wanted = (self.base, self.axes, self.activations, self.seed_count, self.tune)
+        if self._planned[0] != wanted:
+            try:
+                self._planned = wanted, self._plan()
+            except InputError as error:
+                self._planned = wanted, str(error)
+        return self._planned[1]
+
+    def _plan(self) -> SlicedSweep:
+        if not self.activations:
+            raise InputError("Choose at least one activation.")
+        axes = self.axes
+        # One rule for all activations gives them one axis, on which the named ranges can be marked.
+        rule = {"init": DEFAULT_TEXTS["init"]} if "init_scale" in axes and self.base.init == ("recommended",) else {}
+        chosen = {"activation": ",".join(self.activations), "columns": next(iter(axes))}
+        sweep = plan(self.base.updated(rule | axes | chosen), self.seed_count, self.tune and "lr" not in axes)
+        sliced = self._known.pop(sweep.key, None) or SlicedSweep(sweep)
+        self.rest()
+        self._known = dict([*self._known.items(), (sweep.key, sliced)][-REMEMBERED:])
+        return sliced
+
+    def running(self, sliced: SlicedSweep) -> bool:
+        return not sliced.evidence.complete and self.cancelled != sliced.sweep.key
+
+    def advance(self, sliced: SlicedSweep, briefly: bool) -> list[Point]:
+        """Waiting for a turn counts as well, so a busy server slows the sweep and not the page."""
+        deadline = perf_counter() + (TURN_SECONDS if briefly else WORK_SECONDS)
+        while self.running(sliced) and perf_counter() < deadline:
+            with TURNS.take(urgent=briefly):
+                sliced.advance(TURN_SECONDS)
+        return points(sliced)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(sliced.nbytes for sliced in self._known.values())
+
+    def rest(self) -> None:
+        for sliced in self._known.values():
+            sliced.rest()
+
+
+def points(sliced: SlicedSweep) -> list[Point]:
+    with TURNS.take(urgent=True):
+        return sliced.points()
+
+
+def _opening(base: Experiment) -> tuple[str, int]:
+    for scales, seeds in OPENINGS[:-1]:
+        try:
+            if estimated_seconds(plan(base.updated(DEFAULT_TEXTS | {"init_scale": scales}), seeds)) <= OPENING_SECONDS:
+                return scales, seeds
+        except InputError:  # no sweep can run on this base, which planning the real one will say
+            return OPENINGS[0]
+    return OPENINGS[-1]

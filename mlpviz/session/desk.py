@@ -1,0 +1,157 @@
+"""All of a viewer's state, and the moves between pages and data. The pages read and change it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from mlpviz.data.digits import load_digit_set, needs_download
+from mlpviz.data.download import Progress
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.session.bench import Bench, points
+from mlpviz.session.course import Course
+from mlpviz.session.files import File, Source
+from mlpviz.session.intake import Intake
+from mlpviz.session.links import Link, place_playhead
+from mlpviz.session.playhead import Playhead, opening_lane
+from mlpviz.session.pool import Pool
+from mlpviz.session.race import DIGITS, PLANE, Race
+from mlpviz.session.shelf import Shelf
+from mlpviz.session.writing import Writing
+from mlpviz.stage.board import Scalar
+from mlpviz.sweep.sliced import SlicedSweep
+
+PAGES = {PLANE: "Race", DIGITS: "Digits", "inside": "Inside", "sweep": "Sweep", "lessons": "Lessons"}
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Slow work that a control has asked for. The host does it behind a progress bar."""
+
+    label: str
+    work: Callable[[Progress], object]
+    heavy: bool = True
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A race that waits for its data to be downloaded. Nothing is fetched until someone asks; a link alone does not."""
+
+    experiment: Experiment
+    moment: Mapping[str, str] = field(default_factory=dict)
+
+
+class Desk:
+    def __init__(self, pool: Pool, root: str, embedded: bool) -> None:
+        self.pool, self.root, self.embedded = pool, root, embedded
+        self.shelf, self.writing, self.course, self.bench = Shelf(pool), Writing(), Course(pool), Bench()
+        self.intake = Intake(self.shelf)
+        self.page = PLANE
+        self.racing = False  # on the Digits page, and not reading
+        self.problems: list[str] = []  # why the last change, or part of a link, was refused
+        self.chore: Chore | None = None
+        self.stuck = False  # the page's own work was refused, and waits for the viewer's next move
+        self.offer: Offer | None = None
+        self.axes: tuple[str, ...] = ("", "")  # the settings that rows and columns were last asked to vary
+        self.options: dict[str, Scalar] = {}  # those of the boards' own controls
+        self.sharing, self.share_moment = False, True
+        self.films: dict[str, tuple[object, bytes | str]] = {}  # by kind: what it is of, and the file or why not
+        self.filming = ""  # the kind that is asked for
+        pool.keep(self)
+
+    @property
+    def race(self) -> Race:
+        return self.shelf.race
+
+    @property
+    def shows_race(self) -> bool:
+        return self.page in (PLANE, "inside") or (self.page == DIGITS and self.racing)
+
+    @property
+    def playhead(self) -> Playhead | None:
+        """Of the stage on this page."""
+        return self.course.playhead if self.page == "lessons" else self.race.playhead if self.shows_race else None
+
+    def go(self, page: str) -> None:
+        self.page = page
+        self.stop_sharing()
+        if page == PLANE or (page == DIGITS and self.racing):
+            self.shelf.kind = page
+        elif page == "sweep":
+            self.bench.follow(self.race)
+        elif page == "lessons":
+            self.course.read_again()
+
+    def switch_digits(self, view: str) -> None:
+        self.racing = view == "race"
+        self.go(DIGITS)
+
+    def start(self, experiment: Experiment, source: Source = None, moment: Mapping[str, str] | None = None) -> None:
+        """Make this the viewer's race, and go to its page. On InputError the race they had is left as it was."""
+        if needs_download(experiment.data):
+            self.offer, self.shelf.kind = Offer(experiment, moment or {}), DIGITS
+        else:
+            self.problems += place_playhead(self.shelf.show(experiment, source), moment or {})
+            self.offer = None
+        self.go_to_race()
+
+    def go_to_race(self) -> None:
+        self.racing |= self.shelf.kind == DIGITS
+        self.go(self.shelf.kind)
+
+    def stop_sharing(self) -> None:
+        self.sharing, self.filming = False, ""
+
+    def admit(self, pictures: list[File]) -> None:
+        self.pool.admit(sum(len(file.content) for file in pictures), "fewer pictures")
+        for file in pictures:
+            self.intake.missing.pop(file.name, None)
+
+    def take(self, file: File) -> None:
+        if self.intake.open(file):
+            self.offer = None
+            self.go_to_race()
+
+    def watch(self, sliced: SlicedSweep, arm: int) -> None:
+        """Open one arm of a sweep as a race between its seeds."""
+        bench = self.bench
+        for point in points(sliced):
+            if point.arm == arm:
+                if bench.race:
+                    self.shelf.bring(bench.race)
+                self.start(sliced.sweep.race(point.lane), bench.race.source if bench.race else None)
+                bench.settle(self.race)
+
+    def download(self, offer: Offer, progress: Progress) -> None:
+        load_digit_set(offer.experiment.data, progress)
+        if self.offer is offer and self.page == DIGITS:  # else the viewer has moved on meanwhile
+            self.start(offer.experiment, moment=offer.moment)
+
+    def withdraw_offer(self) -> None:
+        self.offer = self.chore = None
+
+    def link(self) -> Link:
+        if self.page == "lessons":
+            return Link(self.page, self.course.texts())
+        if self.page == "sweep":
+            return Link(self.page, self.bench.texts())
+        if self.page == DIGITS and self.racing and self.offer:
+            return Link(DIGITS, {"view": "race", **self.offer.experiment.texts(), **self.offer.moment})
+        return self.race_link(not self.race.playhead.playing) if self.shows_race else Link(DIGITS, {})
+
+    def race_link(self, with_moment: bool) -> Link:
+        experiment, head = self.race.experiment, self.race.playhead
+        view = {DIGITS: "race", "inside": str(self.options.get("section", ""))}.get(self.page)
+        texts = ({"view": view} if view else {}) | experiment.texts()
+        if head.lane != opening_lane(experiment):
+            texts["lane"] = str(min(head.lane + 1, len(experiment.lanes)))
+        return Link(self.page, texts | ({"at": f"{head.shown:.15g}"} if with_moment else {}))
+
+    @property
+    def nbytes(self) -> int:
+        films = sum(len(content) for _, content in self.films.values())
+        return films + sum(part.nbytes for part in (self.shelf, self.writing, self.bench, self.intake))
+
+    def rest(self) -> None:
+        """Free what can be worked out again, apart from the runs, which are the pool's to drop."""
+        self.films = {}
+        self.shelf.rest()
+        self.writing.rest()

@@ -1,0 +1,76 @@
+"""A viewer's races: one on the plane, one on digits, and those that other data has put aside."""
+
+from mlpviz.errors import InputError
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.experiment.presets import opening_race
+from mlpviz.session.files import OwnTable, Source
+from mlpviz.session.pool import Pool
+from mlpviz.session.race import DIGITS, PLANE, Race, kind_of, painting
+
+OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k"}
+MOST_ASIDE = 30
+MOST_PLAIN = 20  # races that hold only settings, kept so that Back finds their moment
+
+
+class Shelf:
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.races: dict[str, Race] = {}  # by name, the one last shown last
+        self.current: dict[str, Race] = {}  # by kind
+        self.kind = PLANE  # of the race last looked at
+
+    @property
+    def race(self) -> Race:
+        if self.kind not in self.current:
+            self.bring(Race(self.pool, opening_race(OPENING_DATA[self.kind])))
+        return self.current[self.kind]
+
+    @property
+    def aside(self) -> list[Race]:
+        """The latest first."""
+        return [race for race in reversed(self.races.values()) if race.made and race not in self.current.values()]
+
+    def show(self, experiment: Experiment, source: Source = None) -> Race:
+        """Make this the viewer's race. If it leaves out a file or a painting, the race that has them is put aside."""
+        race = self.current.get(kind_of(experiment))
+        if race and _goes_on(race, experiment, source):
+            race.become(experiment, source)
+        else:
+            if race and race.made and len(self.aside) >= MOST_ASIDE:
+                raise InputError(f"{MOST_ASIDE} tables and paintings are put aside already. Remove one of them first.")
+            race = Race(self.pool, experiment, source)
+            race.become(experiment)
+        return self.bring(race)
+
+    def bring(self, race: Race) -> Race:
+        self.kind = kind_of(race.experiment)
+        if (left := self.current.get(self.kind)) and left is not race and not left.made:
+            left.rest()
+        self.current[self.kind] = race
+        races = {name: each for name, each in self.races.items() if each is not race} | {race.name: race}
+        plain = [name for name, each in races.items() if not each.made and each not in self.current.values()]
+        self.races = {name: each for name, each in races.items() if name not in plain[:-MOST_PLAIN]}
+        return race
+
+    def remove(self, race: Race) -> None:
+        self.races = {name: each for name, each in self.races.items() if each is not race}
+
+    def with_table(self) -> Race | None:
+        return next((race for race in reversed(self.races.values()) if race.experiment.table), None)
+
+    @property
+    def nbytes(self) -> int:
+        races = self.races.values()
+        tables = {race.experiment.table for race in races}
+        files = sum(source.nbytes for source in {race.source for race in races} if source)
+        return files + sum(table.train_x.nbytes + table.test_x.nbytes for table in tables if table)
+
+    def rest(self) -> None:
+        for race in self.aside:
+            if isinstance(race.source, OwnTable):
+                race.source.rest()
+
+
+def _goes_on(race: Race, experiment: Experiment, source: Source) -> bool:
+    same_file = (race.source and race.source.file) is (source and source.file)
+    return same_file and race.experiment.data == experiment.data and painting(race.experiment) <= painting(experiment)

@@ -1,0 +1,132 @@
+"""The session's side of the three browser modules: what each one's message does, and the reply."""
+
+from typing import Any
+
+from mlpviz.errors import InputError
+from mlpviz.session.desk import Desk
+from mlpviz.session.playhead import Playhead
+from mlpviz.stage import wire
+from mlpviz.stage.board import Board, Payload
+from mlpviz.stage.boards.digit_race import board_for
+from mlpviz.stage.playback import Batch, default_speed, scene
+from mlpviz.stage.requests import Drawing, Request, SweepRequest
+from mlpviz.stage.turns import TURNS
+from mlpviz.training.run import Run
+
+MOST_CLIENTS = 10
+
+
+class Viewing:
+    def __init__(self, desk: Desk, compress: bool) -> None:
+        self.desk, self.compress = desk, compress
+        self.acknowledged: dict[str, int] = {}  # the last action done, for each module that has sent one
+        self._dark = False
+        self._inside: Board | None = None
+
+    @property
+    def editable(self) -> bool:
+        """Whether the stage offers what changes or shares the experiment."""
+        return self.desk.shows_race and not self.desk.embedded
+
+    def origin(self) -> str:
+        """When this changes, the stage drops what it has and starts where the session says."""
+        desk = self.desk
+        experiment = desk.course.part.experiment if desk.page == "lessons" else desk.race.experiment
+        return f"{experiment.origin} {desk.page} {self._playhead().token}"
+
+    def scene_id(self) -> str:
+        desk = self.desk
+        return f"{(desk.course.part if desk.page == 'lessons' else desk.race).experiment.key} {self.origin()}"
+
+    def _playhead(self) -> Playhead:
+        return self.desk.playhead or Playhead()
+
+    def _fresh(self, client: str, number: int) -> bool:
+        """An action is sent again until it is acknowledged, and done once."""
+        if number <= self.acknowledged.get(client, 0):
+            return False
+        self.acknowledged = dict([*self.acknowledged.items()][-MOST_CLIENTS:]) | {client: number}
+        return True
+
+    def hear_stage(self, request: Request) -> bool:
+        """True if it changed more than the moment."""
+        desk = self.desk
+        self._dark = request.dark if request.id else self._dark
+        if request.origin != self.origin():
+            return False
+        actions = [action for action in request.actions if self._fresh(request.client, action.number)]
+        desk.options = request.options
+        if actions and self.editable:
+            desk.problems = []
+            try:
+                if dabs := [action for action in actions if action.kind == "paint"]:
+                    desk.race.paint(dabs)
+                for action in actions:
+                    desk.race.act(action.kind)
+                    desk.sharing |= action.kind == "share"
+            except InputError as error:
+                desk.problems = [str(error)]
+        if request.origin == self.origin():
+            self._playhead().hear(request)
+        return bool(actions)
+
+    def stage(self, request: Request) -> bytes:
+        desk, head, origin, scene_id = self.desk, self._playhead(), self.origin(), self.scene_id()
+        run = desk.course.run if desk.page == "lessons" else desk.race.run
+        board = self._board(run)
+        header: dict[str, Any] = {"answers": request.id, "acknowledged": self.acknowledged.get(request.client, 0)}
+        heard = request.origin == origin
+        if not heard:
+            header["resume"] = resume = {
+                "epoch": head.shown,
+                "head": max(head.furthest, head.shown),
+                "playing": head.playing,
+                "speed": head.speed or default_speed(run),
+                "lane": min(head.lane, len(run.experiment.lanes) - 1),
+                "options": desk.options,
+            }
+            request = Request(dark=self._dark).model_copy(update=resume)
+        if request.scene != scene_id:
+            with TURNS.take(urgent=True), run.lock:
+                header["scene"] = scene(run, board) | {"id": scene_id, "origin": origin, "editable": self.editable}
+        batch = Batch(run, board, request, self.compress).make()
+        if heard and origin.endswith(head.token):  # else a control moved the playhead while the frames were made
+            head.served(request, batch.epoch)
+        return b"".join([wire.part(header | batch.header, self.compress), *batch.frames])
+
+    def _board(self, run: Run) -> Board:
+        if self.desk.page != "inside":
+            own = run.dataset.image_side and self.desk.page != "lessons"
+            return board_for(run, self.desk.writing.for_lanes() if own else None)
+        from mlpviz.stage.boards.inside.sections import InsideBoard  # the race need not wait for these
+
+        self._inside = self._inside or InsideBoard()
+        return self._inside
+
+    def pad(self, drawing: Drawing) -> bytes:
+        shown = self.desk.writing.explained(compact=self.desk.racing)
+        return wire.part(shown | {"answers": drawing.id}, self.compress)
+
+    def hear_sweep(self, request: SweepRequest) -> bool:
+        bench, action = self.desk.bench, request.action
+        if isinstance(sliced := bench.sliced, str) or not action or not self._fresh(request.client, action.number):
+            return False
+        if request.sweep == sliced.sweep.key:
+            if action.kind == "watch":
+                self.desk.watch(sliced, action.arm)
+            else:
+                bench.cancelled = sliced.sweep.key if action.kind == "cancel" else ""
+        return True
+
+    def sweep(self, request: SweepRequest) -> bytes:
+        from mlpviz.stage.boards.sweep_panel import sweep_panel
+
+        bench = self.desk.bench
+        shown: Payload = {}
+        if not isinstance(sliced := bench.sliced, str):
+            points = bench.advance(sliced, briefly=not request.id)  # the first points should not wait
+            shown = sweep_panel(sliced, points, bench.show, bench.running(sliced))
+        return wire.part(shown | {"answers": request.id, "acknowledged": self.acknowledged.get(request.client, 0)})
+
+    def rest(self) -> None:
+        self._inside = None
