@@ -122,7 +122,7 @@ class Batch:
             if not run.seek(self.epoch, deadline):
                 return False
             if request.step:
-                self.epoch = min(run.after_updates(request.step), self.stop)
+                self.epoch = min(self._after_steps(), self.stop)
                 self.request = request.model_copy(update={"step": 0})
                 return self._work(deadline)
             self.frames.append(wire.part(frame(run, self.board, self.view), self.compress))
@@ -144,6 +144,14 @@ class Batch:
             if perf_counter() > deadline:
                 break
         return len(self.frames) == request.count or self.epoch >= self.stop
+
+    def _after_steps(self) -> float:
+        """One update is the selected lane's, as the clock counts them and One step by hand shows them."""
+        run = self.run
+        if self.request.step == 1 and len(run.feed.train(int(run.epoch))):
+            stack, place = run.locate(self.view.lane)
+            return round(stack.upcoming(run.epoch, place).done_at, 9)
+        return run.after_updates(self.request.step)
 
     def _next_epoch(self) -> float:
         """Frames fall on a grid, so that viewers at one speed ask for the same moments."""

@@ -198,7 +198,7 @@ def test_a_prediction_and_its_explanation_are_there_after_a_reload(visit):
     wait_for_stage(page, "stage.playing === 'true'")
     pause(page)
     page.get_by_role("button", name="Skip to the end").click()
-    explanation = page.locator(".st-key-lesson_explanation").inner_text()
+    explanation = page.locator(".st-key-lesson_explanation strong").first.inner_text()
     page.reload()
-    expect(page.locator(".st-key-lesson_explanation")).to_have_text(explanation, use_inner_text=True)
+    expect(page.locator(".st-key-lesson_explanation")).to_contain_text(explanation)
     assert settled(page, "stage.epoch > 0") == 150

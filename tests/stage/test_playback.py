@@ -56,6 +56,7 @@ def test_frames_move_forward_and_end_at_the_stop_epoch():
 def test_a_step_is_one_update():
     run = Run(Experiment(batch_size=(10, 100)))
     assert read_part(answer(run, epoch=1.0, step=1).frames[0])["updates"] == [24, 3]
+    assert read_part(answer(run, epoch=1.0, step=1, lane=1).frames[0])["updates"][1] == 4
     assert read_part(answer(run, epoch=1.0, step=-1).frames[0])["updates"] == [22, 2]
 
 

@@ -135,8 +135,7 @@ class Drawer:
         """Files go to the session and the widget is emptied, so that the same file can be brought again."""
 
         def files(held: Any) -> list[File] | None:
-            chosen = held if control.open_ended else filter(None, [held])
-            return [File(each.name, internals.take_upload(each)) for each in chosen] or None
+            return internals.take_uploads(held if control.open_ended else [held]) or None
 
         key, changed = self.widgets.bind(control, files)
         return {"label": _label(control), "key": key, "on_change": changed}

@@ -34,7 +34,7 @@ class Widgets:
         self._known[control.name] = widget
 
         def changed() -> None:
-            if (value := read(st.session_state[widget.key])) != widget.value:
+            if (value := read(st.session_state[widget.key])) not in (None, widget.value):
                 widget.value = value
                 self._change(control.name, value)
 

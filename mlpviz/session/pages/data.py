@@ -78,5 +78,6 @@ def uploader(desk: Desk, label: str) -> Control:
     def take(files: list[File]) -> None:
         desk.chore = Chore("Reading the file", lambda progress: desk.take(files[0]))
 
-    help_text = "A table (CSV, text, ARFF, Orange, xlsx, xls or ods) or a saved run (.mlpviz). It stays in memory, for this tab alone."
+    kinds = "A table (CSV, text, ARFF, Orange, xlsx, xls or ods) or a saved run (.mlpviz)"
+    help_text = f"{kinds}. It stays in memory, for this tab alone."
     return Control("upload", "file", label, help=help_text, act=take)

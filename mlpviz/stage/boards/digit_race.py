@@ -87,7 +87,8 @@ class DigitBoard(RaceBoard):
         rows, network = judged_rows(run, view.sharp), run.network(view.lane)
         outputs = network.predict(rows.x)[0]
         said = outputs.argmax(axis=-1)
-        margin = outputs.max(axis=-1) - outputs[np.arange(len(rows)), rows.y]
+        with np.errstate(all="ignore"):  # on the way to diverging, outputs can overflow
+            margin = outputs.max(axis=-1) - outputs[np.arange(len(rows)), rows.y]
         worst = [row for row in np.argsort(-margin)[:SHOWN_MISTAKES] if margin[row] > 0]
         stack, place = run.locate(view.lane)
         start = run.starting_weights(stack)[0][place] if view.option("learned", True) and run.epoch else 0

@@ -14,6 +14,7 @@ from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from mlpviz.session import File
 from mlpviz.stage.assets import PLOTLY, STATIC
 
 HERE = Path(__file__).parent
@@ -42,11 +43,15 @@ def component() -> Callable[..., Any]:
     return st.components.v2.component("mlpviz", js=loader, isolate_styles=False)
 
 
-def take_upload(file: UploadedFile) -> bytes:
-    """Streamlit would otherwise keep its copy of every file until the connection ends."""
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    return file.getvalue()
+def take_uploads(held: list[object]) -> list[File]:
+    """Streamlit would otherwise keep its copy of every file until the connection ends.
+
+    A message that was already on its way still lists a file that has been taken, as something other than a file.
+    """
+    files, context = [each for each in held if isinstance(each, UploadedFile)], get_script_run_ctx()
+    for file in files if context else ():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+    return [File(file.name, file.getvalue()) for file in files]
 
 
 def when_gone(gone: Callable[[bool], None]) -> None:
