@@ -26,7 +26,7 @@ REPLY_TIMEOUT = 30
 
 def split_parts(message):
     """The header, the number of frames, and the last frame of a message from stage/wire.py."""
-    texts, at = [], 0
+    texts, at = [], 4 + struct.unpack_from("<I", message)[0]  # past the envelope for the tab
     while at < len(message):
         text, blobs = struct.unpack_from("<II", message, at)
         texts.append(slice(at + 8, at + 8 + text))
@@ -57,7 +57,7 @@ class Viewer:
             message = ForwardMsg.FromString(raw)
             element = message.delta.new_element
             match element.WhichOneof("type") or message.WhichOneof("type"):
-                case "bidi_component":
+                case "bidi_component" if message.delta.fragment_id:
                     self.stage, self.fragment = element.bidi_component.id, message.delta.fragment_id
                     self.replies.put_nowait(element.bidi_component.bytes)
                 case "text_input":
@@ -84,7 +84,7 @@ class Viewer:
         self.asked += 1
         request = {"id": f"{self.name}-{self.asked}", "client": self.name, "seek": False, "count": count}
         request |= {"epoch": self.epoch, "shown": self.epoch, "head": self.epoch, **self.held}
-        self.widgets[self.stage] = {"json_value": json.dumps({"request": request})}
+        self.widgets[self.stage] = {"json_value": json.dumps({"message": {"message": request}})}
         await self.rerun(self.fragment)
         return await self.reply(lambda header: header["answers"] == request["id"])
 

@@ -196,7 +196,7 @@ def pages(browser, server):
         for name, selector in ready.items():
             page.locator(selector).evaluate_all("all => all.forEach((element) => element.setAttribute('data-old', ''))")
             began = time.monotonic()
-            page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+            page.get_by_role("link", name=name).click()
             page.wait_for_function(f"document.querySelector('{selector}:not([data-old])')")
             report(f"change to the {name} page", time.monotonic() - began, "s")
             if name == "Inside":

@@ -169,7 +169,7 @@ def test_drawing_uploads_photo_and_switches_outlast_each_other_and_a_reload(visi
     reader = page.get_by_test_id("reader")
     draw(page, SEVEN)
     expect(reader).to_have_attribute("data-text", "7")
-    page.get_by_text("Straighten").click()
+    page.get_by_text("Straighten", exact=True).click()
     page.get_by_role("radio", name="Upload").click()
     files = [{"name": f"{n}.jpg", "mimeType": "image/jpeg", "buffer": file.getvalue()} for n in range(3)]
     page.locator("input[type=file]").set_input_files(files)

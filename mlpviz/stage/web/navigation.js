@@ -11,7 +11,8 @@ const ICONS = {
 
 export function navigation(root, go) {
   const bar = el("nav", { class: "mv-pages", "aria-label": "Pages", hidden: true });
-  root.append(bar);
+  const remark = el("p", { class: "mv-pages-remark", role: "status" });
+  root.append(bar, remark);
   useStyles("stage.css").then(() => (bar.hidden = false));
   const link = ({ name, path, title }, base) => {
     const onclick = (event) => {
@@ -22,6 +23,7 @@ export function navigation(root, go) {
     return el("a", { href: new URL(path, base), "data-page": name, onclick }, icon(ICONS[name]), title);
   };
   return {
+    remark: (text) => (remark.textContent = text),
     show({ pages, page } = {}, base) {
       if (!bar.children.length) bar.append(...(pages ?? []).map((each) => link(each, base)));
       for (const each of bar.children) each.ariaCurrent = each.dataset.page === page ? "page" : null;

@@ -6,9 +6,16 @@ let busySince;
 
 export const isConnected = () => app()?.dataset.testConnectionState === "CONNECTED";
 
-export function onReconnection(heard) {
-  const watcher = new MutationObserver(() => isConnected() && heard());
-  watcher.observe(app(), { attributeFilter: ["data-test-connection-state"] });
+/** Streamlit's own notice of a lost connection covers the page, where the pen and the brush still work. It is closed. */
+export function onConnectionChange(heard) {
+  const closeNotice = () =>
+    document.querySelector('[data-testid="stDialog"]:not(:has([data-st-user-dialog])) [aria-label="Close"]')?.click();
+  const notices = new MutationObserver(() => setTimeout(closeNotice));
+  new MutationObserver(() => {
+    if (isConnected()) notices.disconnect();
+    else notices.observe(document.body, { childList: true, subtree: true });
+    heard(isConnected());
+  }).observe(app(), { attributeFilter: ["data-test-connection-state"] });
 }
 
 /**

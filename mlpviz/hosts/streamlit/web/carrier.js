@@ -52,7 +52,8 @@ export async function carry(component, places, page) {
   entry.view?.update(envelope.reply === entry.reply || !reply.length ? undefined : reply);
   entry.reply = envelope.reply;
   return () => {
-    if (mounted.get(parentElement) !== entry) return;
+    // It is also called for an update that the next one overtook.
+    if (parentElement.isConnected || mounted.get(parentElement) !== entry) return;
     tab.views.delete(entry.view);
     entry.view?.close();
     entry.root.remove();

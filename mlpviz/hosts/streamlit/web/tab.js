@@ -33,7 +33,10 @@ export class Tab {
     // Tells the server that a new connection from this browser is worth waiting for. It identifies no one.
     document.cookie = `mlpviz=seen; path=${places.root.pathname}; SameSite=Lax`;
     this.history = page.takeHistory(() => this.say({ moved: true, page: null }));
-    page.onReconnection(() => this.say({}));
+    page.onConnectionChange((connected) => {
+      this.navigation?.remark(connected ? "" : "No connection to the server. Trying again…");
+      if (connected) this.say({});
+    });
     this.news = { moved: true };
   }
 
