@@ -5,34 +5,51 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mlpviz.analysis.results import results, train
+    from mlpviz.core.activations import Activation
+    from mlpviz.core.homework import check_gradients
+    from mlpviz.core.initializers import InitRule
+    from mlpviz.core.optimizers import Optimizer
     from mlpviz.data.tables import open_table
     from mlpviz.errors import InputError
     from mlpviz.estimator import MLPClassifier
     from mlpviz.experiment.experiment import Experiment
     from mlpviz.handwriting import read_digits
+    from mlpviz.plugins import load_plugin, register
     from mlpviz.storage.saved import load, save
     from mlpviz.training.run import Run
 
 _HOMES = {
+    "Activation": "core.activations",
     "Experiment": "experiment.experiment",
+    "InitRule": "core.initializers",
     "InputError": "errors",
     "MLPClassifier": "estimator",
+    "Optimizer": "core.optimizers",
     "Run": "training.run",
+    "check_gradients": "core.homework",
     "load": "storage.saved",
+    "load_plugin": "plugins",
     "open_table": "data.tables",
     "read_digits": "handwriting",
+    "register": "plugins",
     "results": "analysis.results",
     "save": "storage.saved",
     "train": "analysis.results",
 }
 __all__ = [
+    "Activation",
     "Experiment",
+    "InitRule",
     "InputError",
     "MLPClassifier",
+    "Optimizer",
     "Run",
+    "check_gradients",
     "load",
+    "load_plugin",
     "open_table",
     "read_digits",
+    "register",
     "results",
     "save",
     "train",

@@ -83,7 +83,7 @@ def test_a_fit_that_ends_worse_than_it_began_warns():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("activation", "gelu"),
+        ("activation", "wiggle"),
         ("solver", "lbfgs"),
         ("init", None),
         ("hidden_layer_sizes", (4, 0)),

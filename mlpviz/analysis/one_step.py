@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpviz.analysis.signal_flow import curve, measure
+from mlpviz.analysis.signal_flow import measure
 from mlpviz.core.arrays import Floats
+from mlpviz.core.hidden import Block
 from mlpviz.core.network import Signals, split_layers
-from mlpviz.core.trainer import Trainer
 from mlpviz.errors import InputError
 from mlpviz.training.feed import Rows
 from mlpviz.training.run import Run
-from mlpviz.training.scores import score
 
 NUDGE = 1e-5  # in float64 this leaves about eight digits of a central difference right
 
@@ -32,7 +31,7 @@ class Weight:
 
 
 class Step:
-    """One training row's way forward and back through a lane as it is now."""
+    """One training row's way forward and back through a lane as it is now. It goes alone, as a test row does."""
 
     def __init__(self, run: Run, lane: int, sample: int, rows: Rows | None = None) -> None:
         rows = rows or run.feed.train(int(run.epoch))
@@ -51,8 +50,12 @@ class Step:
         """What a layer takes, with the bias's constant 1 last."""
         return np.append(self.a[layer], 1)
 
+    def block(self, layer: int) -> Block | None:
+        """A hidden layer that does more than apply its activation."""
+        return self.flow.blocks[layer] if layer < len(self.flow.blocks) else None
+
     def slope(self, layer: int, unit: int) -> float:
-        return float(curve(self.network.activations[0], self.z[layer])[1][unit])
+        return float(self.network.activations[0].curve(self.z[layer])[1][unit])
 
     def gradient(self, weight: Weight) -> float:
         """By back-propagation."""
@@ -87,21 +90,21 @@ class Update:
     def __init__(self, run: Run, lane: int) -> None:
         stack, place = run.locate(lane)
         rows, self.batch, self.rate, _ = stack.upcoming(run.epoch, place)
-        real, network = stack.trainer, run.network(lane)
-        self.trainer = trainer = Trainer(network, real.optimizer, real.momentum, real.l1, real.l2)
-        state = np.stack([array[place : place + 1] for array in (stack.network.parameters, *real.memory)])
-        trainer.restore(state, real.updates)
+        self.trainer = trainer = stack.trainer.single(place)
+        network, state, number = trainer.network, trainer.snapshot(), trainer.updates
         self.starting_rate = stack.lanes[place].lr
 
         x, targets = rows.x[self.batch], rows.targets[self.batch]
         signals = network.signals(len(x))
-        self.gradient = split_layers(network.gradient(x, targets, signals), network.sizes)  # the batch's mean
+        self.gradient = split_layers(network.gradient(x, targets, signals, True, number), network.sizes)  # its mean
         with np.errstate(all="ignore"):
             z = trainer.step(x, targets, self.rate)
             self.loss_before = float(network.loss.per_sample(z, targets).mean(dtype=float))
+            again = Signals(network, len(x))
+            network.forward(x, again, True, number)
+            self.loss_after = float(network.loss.per_sample(again.z, targets).mean(dtype=float))
         self._inputs = [x, *(hidden.extended[0] for hidden in signals.hidden)]
         self._errors = [*(hidden.delta[0] for hidden in signals.hidden), signals.delta[0]]
-        self.loss_after = float(score(network.single(0), Rows(x, rows.y[self.batch], targets), True).loss[0])
 
         # Each is shaped like `Network.layers`. The memories have one such entry for each of the optimizer's slots.
         self.before, *self.memory_before = (split_layers(array, network.sizes) for array in state)

@@ -58,7 +58,10 @@ def summarise(network: Network, flow: Flow, epoch: float) -> Summary:
     for depth, a in enumerate(hidden):
         if a.size and np.isfinite(a).all():
             with np.errstate(all="ignore"):
-                means[depth], stuck[depth] = a.mean(dtype=np.float64), network.activations[0].stuck_share(a)
+                means[depth], stuck[depth] = (
+                    a.mean(dtype=np.float64),
+                    network.activations[0].stuck_share(flow.z[depth], flow.responses[depth]),
+                )
     return Summary(epoch, flow.spreads(), means, stuck)
 
 

@@ -77,7 +77,7 @@ class Slice:
         """The mean loss at each point, some at a time: points become the lanes of one stack."""
         sizes, weights = self.network.sizes, len(self.origin)
         lanes = min(len(points), max(1, CACHE_FLOATS // max(len(self.rows) * max(sizes[1:]), weights)))
-        stack = Network(sizes, self.network.activations * lanes, self.network.loss)
+        stack = Network.of(self.network.architecture, self.network.activations * lanes)
         for first in range(0, len(points), lanes):
             part = points[first : first + lanes]
             self._place(part, stack.parameters[: len(part)])

@@ -6,17 +6,24 @@
 
 A bias is the weight of one more input that is always 1, so `layers[l]` is W with b as its last row and each line
 above is one matmul. Python's lists count from 0: `layers[0]` is W[1].
+
+This is written for speed. `reference.py` is the same network written to be read.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
 
 import numpy as np
 from numpy import matmul
 from numpy.typing import DTypeLike
 
 from mlpviz.core.activations import Activation
+from mlpviz.core.architecture import Architecture, Parts
+from mlpviz.core.architecture import parameter_count as parameter_count
+from mlpviz.core.architecture import split_layers as split_layers
 from mlpviz.core.arrays import Floats
+from mlpviz.core.buffers import Buffers
+from mlpviz.core.dropout import Dropout
+from mlpviz.core.hidden import Block, Hidden, Plain
 from mlpviz.core.losses import Loss
 
 CACHE_FLOATS = 100_000  # a layer of this many values stays in the processor's cache
@@ -30,121 +37,123 @@ def with_ones(x: Floats, dtype: DTypeLike = np.float32) -> Floats:
     return extended
 
 
-def parameter_count(sizes: Sequence[int]) -> int:
-    return sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(sizes))
+class Signals:
+    """Everything that one batch leaves behind on its way through a network.
 
-
-def split_layers(flat: Floats, sizes: Sequence[int]) -> list[Floats]:
-    """Views of (lanes, parameters) as one (lanes, fan_in + 1, fan_out) array a layer."""
-    ends = [parameter_count(sizes[: depth + 1]) for depth in range(len(sizes))]
-    return [
-        flat[:, start:end].reshape(len(flat), fan_in + 1, fan_out)
-        for (start, end), (fan_in, fan_out) in zip(pairwise(ends), pairwise(sizes), strict=True)
-    ]
-
-
-class Hidden:
-    """One hidden layer's values for one batch: `z`, `a` and `delta`, each (lanes, batch, units).
-
-    Every buffer and view is made once, because slicing costs as much as the arithmetic in a small network.
+    Without `keep`, layers take turns with two sets of buffers: enough for the outputs, and it stays in the cache.
     """
 
-    def __init__(self, activations: Sequence[Activation], batch: int, units: int, dtype: DTypeLike, keep_z: bool):
-        # Room for the constant input keeps all buffers contiguous, which NumPy's fast loops need.
-        self.extended, self.extended_delta, self.slope = np.zeros((3, len(activations), batch, units + 1), dtype)
-        z = np.zeros_like(self.extended) if keep_z else self.extended
-        self.z, self.a, self.delta = z[..., :-1], self.extended[..., :-1], self.extended_delta[..., :-1]
-        self.constant = self.extended[..., -1]
-        self.transposed = self.extended.swapaxes(1, 2)
-        self.groups = []  # neighbouring lanes with one activation share its calls
-        for f, neighbours in groupby(range(len(activations)), activations.__getitem__):
-            indices = list(neighbours)
-            lanes = slice(indices[0], indices[-1] + 1)
-            self.groups.append((f, z[lanes], self.extended[lanes], self.slope[lanes]))
-
-
-class Signals:
-    """Everything that one batch leaves behind on its way through a network."""
-
-    def __init__(self, network: "Network", batch: int, keep_z: bool = False) -> None:
-        dtype = network.parameters.dtype
-        self.hidden = [Hidden(network.activations, batch, units, dtype, keep_z) for units in network.sizes[1:-1]]
+    def __init__(self, network: "Network", batch: int, keep_z: bool = False, keep: bool = True) -> None:
+        plan, dtype = network.architecture, network.parameters.dtype
+        buffers = Buffers(network.lanes, batch, dtype, keep)
+        self.dropout = Dropout(plan, network.seeds, buffers) if plan.dropout else None
+        self.blocks: list[Block] = []
+        self.hidden: Sequence[Hidden] = self.blocks
+        if plan.plain:
+            keep_z = keep_z or not all(f.in_place for f in network.activations)
+            self.hidden = [
+                Plain(network.activations, buffers, depth, units, keep_z) for depth, units in enumerate(plan.hidden)
+            ]
+        else:
+            for _ in plan.hidden:
+                self.blocks.append(Block(plan, network.activations, network.parts, buffers, self.blocks, self.dropout))
         # (lanes, batch, outputs), stored output by output: NumPy is slow at reducing a short innermost axis.
         outputs = np.zeros((3, network.sizes[-1], network.lanes, batch), dtype).transpose(0, 2, 3, 1)
         self.z, self.prediction, self.delta = outputs
 
 
 class Network:
-    """Networks of one shape, one for each activation given. A single network is a stack of one."""
+    """Networks of one architecture, one for each activation given. A single network is a stack of one."""
 
     def __init__(
-        self, sizes: Sequence[int], activations: Sequence[Activation], loss: Loss, dtype: DTypeLike = np.float32
+        self,
+        sizes: Sequence[int],
+        activations: Sequence[Activation],
+        loss: Loss,
+        dtype: DTypeLike = np.float32,
+        *,
+        norm: str = "none",
+        skip: bool = False,
+        dropout: float = 0,
     ) -> None:
         self.sizes, self.activations, self.loss = tuple(sizes), tuple(activations), loss
+        self.architecture = Architecture(self.sizes, loss, norm, skip, dropout)
         self.lanes = len(activations)
+        self.seeds = [0] * self.lanes  # of the dropout masks
         # All layers are views of one array, so that an update is one operation.
-        self.parameters: Floats = np.zeros((self.lanes, parameter_count(sizes)), dtype)
-        self.layers = split_layers(self.parameters, sizes)
+        self.parameters: Floats = np.zeros((self.lanes, self.architecture.stored), dtype)
+        self.parts = self.architecture.split(self.parameters)
+        self.layers = self.parts.layers
         self.weights = [layer[:, :-1] for layer in self.layers]  # (lanes, fan_in, fan_out)
         self.biases = [layer[:, -1] for layer in self.layers]  # (lanes, fan_out)
         self._transposed = [weights.swapaxes(1, 2) for weights in self.weights]
-        self._signals: dict[int, Signals] = {}
+        self._signals: dict[tuple[int, bool], Signals] = {}
+        self.clear(slice(None))
 
-    def signals(self, batch: int) -> Signals:
+    @classmethod
+    def of(cls, plan: Architecture, activations: Sequence[Activation], dtype: DTypeLike = np.float32) -> "Network":
+        return cls(plan.sizes, activations, plan.loss, dtype, norm=plan.norm, skip=plan.skip, dropout=plan.dropout)
+
+    def clear(self, lanes: int | slice) -> None:
+        """Gains and running variances become 1, and all else 0."""
+        self.parameters[lanes] = 0
+        for ones in (*self.parts.gains, *self.parts.variances):
+            ones[lanes] = 1
+
+    def signals(self, batch: int, keep: bool = True) -> Signals:
         """Buffers for this batch size, shared between calls. Threads that share a network each make their own."""
-        if batch not in self._signals:
+        signals = self._signals.get((batch, keep))
+        if signals is None:
             if len(self._signals) >= 10:
                 self._signals.clear()
-            self._signals[batch] = Signals(self, batch)
-        return self._signals[batch]
+            signals = self._signals[batch, keep] = Signals(self, batch, keep=keep)
+        return signals
 
-    def forward(self, x: Floats, signals: Signals) -> Floats:
-        """Predictions for x, which is (batch, inputs + 1) from `with_ones`, or that for each lane."""
+    def forward(self, x: Floats, signals: Signals, training: bool = False, update: int | None = None) -> Floats:
+        """Predictions for x, which is (batch, inputs + 1) from `with_ones`, or that for each lane.
+
+        In `training`, batch normalisation uses these rows' own statistics. With an update's number, units drop out.
+        """
+        if signals.dropout:
+            signals.dropout.draw(update)
         a = x
         for layer, hidden in zip(self.layers, signals.hidden, strict=False):
-            matmul(a, layer, hidden.z)
-            for f, z, out, _ in hidden.groups:
-                f.apply(z, out)
-            hidden.constant.fill(1)
-            a = hidden.extended
+            matmul(a, layer, hidden.sum)
+            a = hidden.forward(training)
         return self.loss.output(matmul(a, self.layers[-1], signals.z), signals.prediction)
 
     def backward(
-        self,
-        x: Floats,
-        targets: Floats,
-        signals: Signals,
-        gradients: list[Floats],
-        sample_weights: Floats | None = None,
+        self, x: Floats, targets: Floats, signals: Signals, gradients: Parts, sample_weights: Floats | None = None
     ) -> None:
-        """After `forward`, fill `gradients` (shaped like `layers`) with input x error, summed over the batch."""
+        """After `forward`, fill `gradients` (shaped like `parts`) with input x error, summed over the batch."""
         delta = np.subtract(signals.prediction, targets, signals.delta)
         if sample_weights is not None:
             delta *= sample_weights[:, None]
+        layers = gradients.layers
         for depth in range(len(signals.hidden), 0, -1):
             hidden = signals.hidden[depth - 1]
-            matmul(hidden.transposed, delta, gradients[depth])
-            delta = matmul(delta, self._transposed[depth], hidden.delta)
-            for f, _, a, slope in hidden.groups:
-                f.slope(a, slope)
-            hidden.extended_delta *= hidden.slope
-        matmul(x.swapaxes(-1, -2), delta, gradients[0])
+            matmul(hidden.transposed, delta, layers[depth])
+            matmul(delta, self._transposed[depth], hidden.error)
+            delta = hidden.backward(gradients)
+        matmul(x.swapaxes(-1, -2), delta, layers[0])
 
-    def gradient(self, x: Floats, targets: Floats, signals: Signals) -> Floats:
+    def gradient(
+        self, x: Floats, targets: Floats, signals: Signals, training: bool = False, update: int | None = None
+    ) -> Floats:
         """(lanes, parameters): the mean loss's gradient, in a new array. `signals` keeps what the passes leave."""
-        summed = np.empty_like(self.parameters)
+        summed = np.zeros_like(self.parameters)
         with np.errstate(all="ignore"):  # a diverged lane is all NaN, and so is its gradient
-            self.forward(x, signals)
-            self.backward(x, targets, signals, split_layers(summed, self.sizes))
+            self.forward(x, signals, training, update)
+            self.backward(x, targets, signals, self.architecture.split(summed))
             summed /= max(x.shape[-2], 1)
         return summed
 
-    def passes(self, x: Floats) -> Iterator[tuple[slice, Signals]]:
-        """Run any number of rows (from `with_ones`) forward, in pieces that fit the cache."""
+    def passes(self, x: Floats, keep: bool = False) -> Iterator[tuple[slice, Signals]]:
+        """Run any number of rows (from `with_ones`) forward, in pieces that fit the cache. `keep` is for Signals."""
         piece = max(SMALLEST_PIECE, CACHE_FLOATS // (self.lanes * max(self.sizes[1:])))
         for start in range(0, len(x), piece):
             rows = slice(start, min(start + piece, len(x)))
-            signals = self.signals(rows.stop - start)
+            signals = self.signals(rows.stop - start, keep)
             with np.errstate(all="ignore"):  # a diverged lane is all NaN, and that is reported elsewhere
                 self.forward(x[rows], signals)
             yield rows, signals
@@ -158,6 +167,6 @@ class Network:
 
     def single(self, lane: int, dtype: DTypeLike = np.float32) -> "Network":
         """A copy of one lane."""
-        copy = Network(self.sizes, [self.activations[lane]], self.loss, dtype)
-        copy.parameters[0] = self.parameters[lane]
+        copy = Network.of(self.architecture, [self.activations[lane]], dtype)
+        copy.parameters[0], copy.seeds[0] = self.parameters[lane], self.seeds[lane]
         return copy

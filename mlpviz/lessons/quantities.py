@@ -13,7 +13,7 @@ import numpy as np
 from mlpviz.analysis.diagnostics import Standing, standings
 from mlpviz.analysis.diagnostics.scoring import score_text
 from mlpviz.analysis.one_step import Step, Weight
-from mlpviz.analysis.signal_flow import Flow, curve, measure
+from mlpviz.analysis.signal_flow import Flow, measure
 from mlpviz.core.arrays import Floats
 from mlpviz.core.initializers import initialize
 from mlpviz.errors import InputError, quoted
@@ -82,7 +82,7 @@ MEASURES = {
     "diverged": Measure(lambda p: d if (d := p.standing.diverged_at) <= p.run.epoch else inf, "g"),
     "stuck": Measure(lambda p: p.latest("stuck_share"), ".0%"),
     "mean_output": Measure(lambda p: p.flow.activations[p.layer].mean(), "z.2f"),
-    "slope": Measure(lambda p: curve(p.network.activations[0], p.flow.z[p.layer])[1].mean(), hidden_only=True),
+    "slope": Measure(lambda p: p.network.activations[0].curve(p.flow.z[p.layer])[1].mean(), hidden_only=True),
     "delta": Measure(lambda p: _size(p.flow.deltas[p.layer])),
     "gradient": Measure(lambda p: _size(p.flow.gradients[p.layer])),
     "different_units": Measure(lambda p: np.unique(p.network.layers[p.layer][0], axis=1).shape[1], ".0f"),

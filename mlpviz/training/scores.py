@@ -36,11 +36,10 @@ def score(network: Network, rows: Rows, regression: bool) -> Score:
 def stuck_shares(network: Network, rows: Rows) -> Floats:
     """For each lane, the share of saturated or dead units in its worst hidden layer."""
     worst = np.zeros(network.lanes)
-    for _, signals in network.passes(rows.x[:STUCK_SAMPLE]):
+    for _, signals in network.passes(rows.x[:STUCK_SAMPLE], keep=True):
         for hidden in signals.hidden:
             with np.errstate(all="ignore"):
-                shares = [f.stuck_share(a[..., :-1]) for f, _, a, _ in hidden.groups]
-            worst = np.maximum(worst, np.concatenate(shares))
+                worst = np.maximum(worst, hidden.stuck_shares())
     return worst
 
 

@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
-from mlpviz.analysis.signal_flow import predict
+from mlpviz.analysis.signal_flow import measure, predict
 from mlpviz.analysis.signal_history import SignalHistory, flow_now, summarise
+from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.core.initializers import init_limits, initialize
+from mlpviz.core.losses import CROSS_ENTROPY
+from mlpviz.core.network import Network, with_ones
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.run import Run
 
@@ -59,3 +63,16 @@ def test_the_past_is_what_the_run_showed_then_and_reading_it_does_not_move_the_r
 def test_no_rows_give_no_numbers():
     history = SignalHistory(start(data="blank"), 0)
     assert np.isnan([*history.start.means, *history.start.stuck, *history.theory.activations]).all()
+
+
+@pytest.mark.parametrize("skip", [False, True])
+@pytest.mark.parametrize("norm", ["none", "batch", "layer"])
+@pytest.mark.parametrize("name", ["tanh", "relu"])
+def test_theory_allows_for_normalisation_skips_and_biases(name, norm, skip):
+    f, rng = ACTIVATIONS[name], np.random.default_rng(0)
+    network = Network((100, *[300] * 5, 10), [f], CROSS_ENTROPY, norm=norm, skip=skip)
+    limits = init_limits(network.sizes, f, scale=0.6)
+    initialize(network, 0, limits, 0, bias_scale=0.2)
+    flow = measure(network, with_ones(rng.normal(size=(60, 100))), np.eye(10)[np.arange(60) % 10])
+    for predicted, measured in zip(predict(network, limits, flow, False, 0.2), flow.spreads(), strict=True):
+        np.testing.assert_allclose(predicted, measured, rtol=0.25)

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from mlpviz.core.activations import ACTIVATIONS, TANH
+from mlpviz.core.architecture import NORMS
 from mlpviz.core.initializers import initialize
 from mlpviz.core.losses import CROSS_ENTROPY, SQUARED_ERROR
 from mlpviz.core.network import Network, with_ones
-from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
+from mlpviz.core.optimizers import DECAYS, OPTIMIZERS, warmed
 from mlpviz.core.trainer import Trainer, batch_order
 
 X = np.random.default_rng(0).normal(size=(12, 4))
@@ -28,7 +31,7 @@ def started(activation=TANH, loss=CROSS_ENTROPY):
     return network
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", THEIR_SOLVERS)
 @pytest.mark.parametrize(("ours", "theirs"), [("tanh", "tanh"), ("sigmoid", "logistic"), ("relu", "relu")])
 @pytest.mark.parametrize("loss", [CROSS_ENTROPY, SQUARED_ERROR], ids=lambda loss: loss.name)
 def test_twenty_steps_give_the_same_weights_as_scikit_learn(optimizer, ours, theirs, loss):
@@ -78,7 +81,13 @@ def test_each_seed_and_epoch_has_its_own_order_of_all_rows():
 
 def test_decays_start_at_the_full_rate_and_never_reach_zero():
     shares = {name: [decay(progress) for progress in (0, 0.5, 3)] for name, decay in DECAYS.items()}
-    assert shares == {"constant": [1, 1, 1], "linear": [1, 0.5, 0.01], "inverse": [1, 2 / 3, 0.25]}
+    assert shares == {
+        "constant": [1, 1, 1],
+        "linear": [1, 0.5, 0.01],
+        "inverse": [1, 2 / 3, 0.25],
+        "cosine": [1, 0.5, 0.01],
+    }
+    assert [warmed(epoch, 4) for epoch in (0, 1, 4, 9)] == [0.01, 0.25, 1, 1] and warmed(0, 0) == 1
 
 
 def test_a_sample_weight_counts_as_that_many_copies_of_the_row():
@@ -96,3 +105,40 @@ def test_adam_with_no_memory_steps_by_the_gradient_over_its_size_plus_epsilon():
         expected = network.parameters - 0.1 * g / (np.abs(g) + 0.5)
         trainer.step(ROWS, TARGETS, 0.1)
         np.testing.assert_allclose(network.parameters, expected)
+
+
+@given(
+    st.sampled_from(list(NORMS)),
+    st.booleans(),
+    st.sampled_from([0, 0.3]),
+    st.sampled_from(list(OPTIMIZERS)),
+    st.sampled_from([1, 2, 12]),
+    st.integers(0, 2),
+)
+def test_a_lane_taken_out_of_its_stack_goes_on_with_the_same_bits(norm, skip, dropout, optimizer, batch, lane):
+    fs = [TANH, ACTIVATIONS["gelu"], ACTIVATIONS["elu"]]
+    network = Network((4, 9, 9, 9, 3), fs, CROSS_ENTROPY, norm=norm, skip=skip, dropout=dropout)
+    for index in range(3):
+        initialize(network, index, [0.6] * 4, seed=index, bias_scale=0.1)
+    stack = Trainer(network, OPTIMIZERS[optimizer], l2=0.01, weight_decay=0.1, clip=0.5)
+    rows = with_ones(X[:batch]), TARGETS[:batch].astype(np.float32)
+    stack.step(*rows, 0.1)
+    alone = stack.single(lane)
+    for trainer in (stack, alone) * 3:
+        trainer.step(*rows, 0.1)
+    assert np.isfinite(alone.snapshot()).all()
+    np.testing.assert_array_equal(alone.snapshot()[:, 0], stack.snapshot()[:, lane])
+
+
+def test_one_row_left_over_trains_a_batch_normalised_network_and_keeps_its_statistics():
+    network = Network((4, 5, 3), [TANH], CROSS_ENTROPY, np.float64, norm="batch")
+    initialize(network, 0, [0.8] * 2, seed=0)
+    start, learned = network.parameters[0].copy(), network.architecture.learned
+    Trainer(network, OPTIMIZERS["adam"]).step(ROWS[:1], TARGETS[:1], 0.1)
+    assert (network.parameters[0] != start).tolist() == [index < learned for index in range(len(start))]
+
+
+def test_clipping_tames_a_gradient_whose_square_would_overflow():
+    network = Network((1, 1), [TANH], SQUARED_ERROR)
+    Trainer(network, OPTIMIZERS["sgd"], clip=2).step(with_ones(np.zeros((1, 1))), np.float32([[1e25]]), 0.5)
+    np.testing.assert_allclose(network.parameters, [[0, 1]], rtol=1e-6)

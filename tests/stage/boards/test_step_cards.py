@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal, localcontext
+from math import cos, sin
 
 import numpy as np
 import pytest
@@ -26,6 +27,9 @@ KEYS = {
     "exp": Decimal.exp,
     "ln": Decimal.ln,
     "sqrt": Decimal.sqrt,
+    "π": Decimal("3.14159265358979323846264338327950288"),
+    "sin": lambda z: Decimal(sin(z)),
+    "cos": lambda z: Decimal(cos(z)),
     "tanh": lambda z: (1 - (-2 * abs(z)).exp()).copy_sign(z) / (1 + (-2 * abs(z)).exp()),
 }
 
@@ -47,7 +51,7 @@ def calculator(nodes):
     text = re.sub(NUMBER, lambda found: f"D('{found[1]}E{found[2] or 0}')", keyed(nodes)).replace("e**(", "exp(")
     text = re.sub(r"\[(.*)\]", r"D(\1)", re.sub(r"\|(.*)\|", r"abs(\1)", text))
     with localcontext(prec=400, traps=[]):
-        return eval(re.sub(r"\) ?(?=[(Dt])", ") * ", text), KEYS)
+        return eval(re.sub(r"\) ?(?=[(Dts])", ") * ", text), KEYS)
 
 
 def printed(result):

@@ -62,7 +62,7 @@ class Card:
 
 
 def line(name: str, rule: str, working: Working, truth: float, digits: int = DIGITS) -> Line:
-    return (name, *([rule] if rule else []), *solve(working, truth, digits))
+    return (name, *([rule] if rule not in ("", name) else []), *solve(working, truth, digits))
 
 
 def symbol(letter: str, layer: int, unit: int | str) -> str:

@@ -1,11 +1,14 @@
 """The cards of one sample's way forward and back, with its own numbers in them."""
 
+import re
+
 import numpy as np
 
 from mlpviz.analysis.one_step import NUDGE, Step, Weight
-from mlpviz.analysis.signal_flow import curve
+from mlpviz.core.activations import Activation
 from mlpviz.core.arrays import Floats
 from mlpviz.core.losses import CROSS_ENTROPY
+from mlpviz.stage.boards.inside import block_cards
 from mlpviz.stage.boards.inside.arithmetic import DIGITS, Show, Term, applied, products, shown, total
 from mlpviz.stage.boards.inside.cards import Card, Terms, is_bias, line, product_terms, symbol, weight_symbol
 
@@ -19,6 +22,9 @@ def forward_cards(step: Step, weight: Weight) -> list[Card]:
     inputs, weights = step.a[layer], step.network.weights[layer][0, :, unit]
     bias = step.network.biases[layer][0, unit]
     z, a, value = symbol("z", layer, unit), symbol("a", layer, unit), step.z[layer][unit]
+    block = step.block(layer)
+    if block and block.norm:
+        z, value = symbol("u", layer, unit), block.sum[0, 0, unit]
     rule = f"Σ_i~{symbol('a', layer - 1, 'i')}~{symbol('W', layer, f'i,{unit + 1}')} +~{symbol('b', layer, unit)}"
     summed = Card(
         "Weigh and add",
@@ -27,7 +33,8 @@ def forward_cards(step: Step, weight: Weight) -> list[Card]:
         product_terms(("input", "input · weight"), inputs, weights),
     )
     if layer < len(step.z) - 1:
-        return [summed, _activation_card(step, layer, unit)]
+        normalised, skipped = block_cards.normalise(step, layer, unit), block_cards.skip(step, layer, unit)
+        return [summed, *normalised, _activation_card(step, layer, unit), *skipped]
     if step.network.loss is CROSS_ENTROPY:
         return [summed, _softmax_card(step, unit)]
     note = "With squared error, the output layer applies no curve."
@@ -35,17 +42,26 @@ def forward_cards(step: Step, weight: Weight) -> list[Card]:
 
 
 def _activation_card(step: Step, layer: int, unit: int) -> Card:
-    f, truth = step.network.activations[0], step.a[layer + 1][unit]
+    f, truth = step.network.activations[0], step.flow.responses[layer][0, unit]
 
     def working(show: Show) -> Term:
         z = show(step.z[layer][unit])
-        return applied(f.formula, "z", z, curve(f, np.array([float(z.value)]))[0][0])
+        return applied(f.formula, "z", z, f.curve(np.array([float(z.value)]))[0][0])
 
-    # The core gets the sigmoid's tail by taking almost a half from a half, which leaves few digits right.
-    noise = NOISE * abs(curve(f, np.zeros(1))[0][0])
-    digits = int(np.clip(np.log10(abs(truth) / noise), 1, DIGITS)) if noise and truth else DIGITS
-    worked = line(symbol("a", layer, unit), f.formula, working, truth, digits)
-    return Card(f"Apply {f.label}", [worked], "This activation is what the next layer receives.")
+    plan, digits = step.network.architecture, _sure_digits(f, step.z[layer][unit], truth)
+    if plan.skips(layer):
+        name, note = "f(z)", "The skip adds this to the layer's input."
+    else:
+        name, note = symbol("a", layer, unit), "This activation is what the next layer receives."
+    if plan.dropout:
+        note += f" An update makes it 0 with chance {plan.dropout:g}, or else divides it by {1 - plan.dropout:g}."
+    return Card(f"Apply {f.label}", [line(name, f.formula, working, truth, digits)], note)
+
+
+def _sure_digits(f: Activation, z: float, truth: float) -> int:
+    """The core gets the tail of a sigmoid or a gate by taking almost a half from a half: few digits are right."""
+    noise = NOISE * (abs(f.curve(np.zeros(1))[0][0]) if f.in_place else 10 * abs(z) * max(z * z, 1) * f.rectifier)
+    return int(np.clip(np.log10(abs(truth) / noise), 1, DIGITS)) if noise and truth else DIGITS
 
 
 def _powers(z: Floats, show: Show) -> Term:
@@ -105,18 +121,34 @@ def error_card(step: Step, weight: Weight) -> Card:
         worked = line(name, rule, lambda show: show(a) - show(step.targets[unit]), truth)
         return Card("The output's error", [worked], "The error $δ$ is how fast the loss grows with the unit's sum $z$.")
     errors, weights = step.delta[layer + 1], step.network.weights[layer + 1][0, unit]
-    back, slope = float(errors @ weights), step.slope(layer, unit)
+    z, response, slope = step.z[layer][unit], step.flow.responses[layer][0, unit], step.slope(layer, unit)
+    block, back = step.block(layer), float(errors @ weights)
+    bypassed = float(block.bypassed[0, 0, unit]) if block and block.bypassed is not None else None
+
+    def arriving(show: Show) -> Term:
+        summed = products(errors, weights, show)
+        return summed if bypassed is None else summed + show(bypassed).labelled("through the skip")
 
     def steepness(show: Show) -> Term:
-        return applied(f.slope_formula, "a", show(a), f.slope(np.array([float(show(a).value)]), np.empty(1))[0])
+        if re.search(r"\bz\b", f.slope_formula):
+            return applied(f.slope_formula, "z", show(z), f.curve(np.array([float(show(z).value)]))[1][0])
+        rounded = np.array([float(show(response).value)])
+        return applied(f.slope_formula, "a", show(response), f.slope(np.array([z]), rounded)[0])
 
     rule = f"Σ_k~{symbol('δ', layer + 1, 'k')}~{symbol('W', layer + 1, f'{unit + 1},k')}"
-    lines = [
-        line("s", rule, lambda show: products(errors, weights, show), back),
-        line("f'(z)", f.slope_formula, steepness, slope),
-        line(name, "s~·~f'(z)", lambda show: show(back) * show(slope), truth),
-    ]
     note = "The next layer's errors come back along the weights, times the curve's slope."
+    if bypassed is not None:
+        rule, back = f"{rule} +~{symbol('s', layer + 1, unit)}", back + bypassed
+        note += " That layer's skip also hands back its own $s$, unchanged."
+    lines = [
+        line("s", rule, arriving, back),
+        line("f'(z)", f.slope_formula, steepness, slope, DIGITS if f.in_place else _sure_digits(f, z, slope)),
+    ]
+    if block and (block.norm or block.skip):
+        more, words = block_cards.error_lines(step, block, unit, back, slope)
+        lines, note = lines + more, note + words
+    else:
+        lines.append(line(name, "s~·~f'(z)", lambda show: show(back) * show(slope), truth))
     return Card("Pass the error back", lines, note, product_terms(("unit", "error · weight"), errors, weights))
 
 

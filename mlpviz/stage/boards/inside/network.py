@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlpviz.analysis.signal_flow import Flow, curve, measure
+from mlpviz.analysis.signal_flow import Flow, measure
 from mlpviz.analysis.signal_history import probe_rows
 from mlpviz.core.arrays import Floats
 from mlpviz.core.initializers import init_limits
@@ -159,7 +159,7 @@ def _scaled(run: Run, view: View, column: int, values: Floats, units: range) -> 
     middle, full = 0.0, 1.0
     if column and not output and not weights:
         f = network.activations[run.locate(view.lane)[1]]
-        middle = float(curve(f, np.zeros(1))[0][0])
+        middle = float(f.curve(np.zeros(1))[0][0])
         full = 1 - middle
     reach = np.abs(values - middle).max(axis=(1, 2), initial=0)
     # Unless asked otherwise a faint unit looks faint, since that is what weights that are too small do.
@@ -173,7 +173,8 @@ def _facts(network: Network, flow: Flow, column: int, tiles: Tiles, units: range
     if len(a):
         facts |= {"mean": a.mean(axis=0), "spread": a.std(axis=0)}
         if 0 < column < len(network.sizes) - 1:
-            facts["flat"] = network.activations[0].flat(a).mean(axis=0)
+            z, response = (each[column - 1][:, units.start : units.stop] for each in (flow.z, flow.responses))
+            facts["flat"] = network.activations[0].flat(z, response).mean(axis=0)
     return facts
 
 

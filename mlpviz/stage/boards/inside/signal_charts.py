@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from mlpviz.analysis.signal_flow import curve
 from mlpviz.analysis.signal_history import SignalHistory, Summary
 from mlpviz.core.activations import Activation
 from mlpviz.core.arrays import Floats
@@ -105,11 +104,11 @@ def over_time(lane: Traced, compared: list[Traced], quantity: str, span: float, 
 def activation_curve(f: Activation, counts: Floats, reach: float, dark: bool) -> Figure:
     """f and its slope, over a histogram of the z that the units really receive."""
     ink, z = inks(dark), np.sinh(np.linspace(-1, 1, 121) * np.arcsinh(reach))  # densest at the bend
-    height, slope = curve(f, z)
+    height, slope = f.curve(z)
     edges = np.linspace(-reach, reach, len(counts) + 1)
     centres, shares = (edges[1:] + edges[:-1]) / 2, counts / max(counts.sum(), 1)
-    heights = curve(f, centres)[0]
-    flat = f.flat(heights)
+    heights = f.curve(centres)[0]
+    flat = f.flat(centres, heights)
     bars = {"type": "bar", "yaxis": "y2", "width": 2 * reach / len(counts), "yhoverformat": ".1%"}
     traces = [
         bars | {"name": name, "x": listed(centres[part]), "y": listed(shares[part]), "marker": marker}

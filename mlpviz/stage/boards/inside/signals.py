@@ -35,12 +35,12 @@ def compared_lanes(run: Run, view: View, leader: int | None) -> list[int]:
 def saturation_note(f: Activation, flow: Flow) -> str:
     """A saturated lane's errors can have a wider spread than the winner's. This says how both are so."""
     with np.errstate(all="ignore"):
-        shares = [float(f.stuck_share(a)) for a in flow.activations[:-1] if a.size]
+        shares = [float(f.stuck_share(z, a)) for z, a in zip(flow.z, flow.responses, strict=False) if a.size]
         if f.rectifier or max(shares, default=0) <= SATURATED_SHARE:
             return ""
         layer = int(np.argmax(shares))
         sizes = np.abs(flow.deltas[layer], dtype=float)
-        carried = sizes[~f.flat(flow.activations[layer])].sum() / sizes.sum()
+        carried = sizes[~f.flat(flow.z[layer], flow.responses[layer])].sum() / sizes.sum()
     note = f"In layer {layer + 1}, {shares[layer]:.0%} of the outputs are saturated and pass little of the error back."
     if not carried > 0.5:
         return note

@@ -1,18 +1,27 @@
 """The cards of a lane's next update: one sample's share, the batch's mean, the penalty, the optimizer."""
 
-from math import isclose, sqrt
+from functools import reduce
+from math import isclose, prod, sqrt
+from operator import mul
 
 import numpy as np
 
 from mlpviz.analysis.one_step import Step, Update, Weight
-from mlpviz.core.optimizers import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON
+from mlpviz.core.optimizers import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, RMSPROP_BETA
 from mlpviz.stage.boards.inside.arithmetic import Show, Term, shown
 from mlpviz.stage.boards.inside.cards import Card, Line, is_bias, line, product_terms, weight_symbol
 
 WEIGHT_DIGITS = 6  # float32 holds about seven
 STEP = r"\text{step}"
 _VELOCITY = "The velocity $v$ keeps a share $μ$ of the steps before. "
-MEMORIES = {"momentum": _VELOCITY, "nesterov": _VELOCITY, "adam": "$m$ and $v$ are running means of $g$ and $g^2$. "}
+_MEANS = "$m$ and $v$ are running means of $g$ and $g^2$. "
+MEMORIES = {
+    "momentum": _VELOCITY,
+    "nesterov": _VELOCITY,
+    "adam": _MEANS,
+    "adamw": _MEANS,
+    "rmsprop": "$v$ is a running mean of $g^2$. ",
+}
 
 
 def batch_card(step: Step, update: Update, weight: Weight, sample: int) -> Card:
@@ -35,7 +44,11 @@ def batch_card(step: Step, update: Update, weight: Weight, sample: int) -> Card:
         title = "From the sample to the batch"
         lines = [line(r"\text{share}", "", product, own), line("g", "", mean, weight.of(update.gradient))]
         note = f"The gradient $g$ is the mean of the shares of the batch's {size:,} samples."
-    if not isclose(own, step.gradient(weight), rel_tol=1e-3):
+    plan = step.network.architecture
+    if not plan.plain and (plan.dropout or (plan.norm == "batch" and size > 1)):
+        causes = ["units drop out"] * bool(plan.dropout) + ["normalisation uses the batch"] * (plan.norm == "batch")
+        note += f" In an update {' and '.join(causes)}, so the share is not the gradient of the sample on its own."
+    elif not isclose(own, step.gradient(weight), rel_tol=1e-3):
         note += f" The race rounds to float32; with more digits the share is ${shown(step.gradient(weight)).latex}$."
     return Card(title, lines, note, product_terms(("row", "input · error"), inputs, errors, update.batch.tolist()))
 
@@ -46,6 +59,13 @@ def descent_card(step: Step, update: Update, weight: Weight) -> Card:
         penalised = g + 2 * trainer.l2 * w + trainer.l1 * float(np.sign(w))
         lines.append(_penalty_line(trainer.l1, trainer.l2, w, g, penalised))
         g = penalised
+    if trainer.clip and (norm := float(trainer.norms[0])) > trainer.clip:
+        lines.append(_clip_line(g, trainer.clip, norm))
+        g *= trainer.clip / norm
+    decay = 0 if is_bias(step, weight) else trainer.weight_decay
+    if decay and not trainer.optimizer.decoupled:
+        lines.append(_decay_line(r"\text{new}~g", g, [decay, w], "weight decay · weight"))
+        g += decay * w
     if update.rate != update.starting_rate:
         start, factor = update.starting_rate, update.rate / update.starting_rate
         lines.append(
@@ -56,8 +76,15 @@ def descent_card(step: Step, update: Update, weight: Weight) -> Card:
                 update.rate,
             )
         )
-    lines += _optimizer_lines(update, weight, g)
     name, change = weight_symbol(step, weight), weight.of(update.change)
+    shrinking = update.rate * decay * w if trainer.optimizer.decoupled else 0
+    lines += _optimizer_lines(update, weight, g, change - shrinking)
+    if shrinking:
+        lines.append(
+            _decay_line(
+                rf"\text{{new}}~{STEP}", change - shrinking, [update.rate, decay, w], "η · weight decay · weight"
+            )
+        )
     after = weight.of(update.after)
     lines.append(line(rf"\text{{new}}~{name}", "", lambda show: show(w) - show(change), after, WEIGHT_DIGITS))
     before, after = update.loss_before, update.loss_after
@@ -81,10 +108,23 @@ def _penalty_line(l1: float, l2: float, w: float, g: float, penalised: float) ->
     return line(r"\text{new}~g", "", working, penalised)
 
 
-def _optimizer_lines(update: Update, weight: Weight, g: float) -> list[Line]:
+def _clip_line(g: float, clip: float, norm: float) -> Line:
+    def working(show: Show) -> Term:
+        return show(g) * show(clip).labelled("clip") / show(norm).labelled("the whole gradient's norm")
+
+    return line(r"\text{new}~g", "", working, g * clip / norm)
+
+
+def _decay_line(name: str, value: float, factors: list[float], label: str) -> Line:
+    return line(
+        name, "", lambda show: show(value) + reduce(mul, map(show, factors)).labelled(label), value + prod(factors)
+    )
+
+
+def _optimizer_lines(update: Update, weight: Weight, g: float, change: float) -> list[Line]:
     """They end with the step that is subtracted. `core.optimizers` says how each one stores its memory."""
     before, after = ([weight.of(slot) for slot in slots] for slots in (update.memory_before, update.memory_after))
-    rate, mu, change = update.rate, update.trainer.momentum, weight.of(update.change)
+    rate, mu = update.rate, update.trainer.momentum
 
     def pushed(name: str, velocity: float, truth: float) -> Line:
         return line(name, "μv +~ηg", lambda show: show(mu) * show(velocity) + show(rate) * show(g), truth)
@@ -97,9 +137,28 @@ def _optimizer_lines(update: Update, weight: Weight, g: float) -> list[Line]:
         case "nesterov":
             velocity = before[0] + rate * g
             return [pushed(r"\text{new}~v", before[0] / mu if mu else 0, velocity), pushed(STEP, velocity, change)]
-        case "adam":
+        case "adam" | "adamw":
             return _adam_lines(update, g, before, after, change)
+        case "rmsprop":
+            return _rmsprop_lines(rate, g, before[0], after[0], change)
     return [(STEP, rf"\mathbf{{{shown(change).latex}}}")]
+
+
+def _rmsprop_lines(rate: float, g: float, before: float, v: float, change: float) -> list[Line]:
+    return [
+        line(
+            r"\text{new}~v",
+            "",
+            lambda show: show(RMSPROP_BETA) * show(before) + show(1 - RMSPROP_BETA) * show(g) ** 2,
+            v,
+        ),
+        line(
+            STEP,
+            r"η~g /~(\sqrt{v} +~ε)",
+            lambda show: show(rate) * show(g) / (show(v).sqrt() + show(ADAM_EPSILON)),
+            change,
+        ),
+    ]
 
 
 def _adam_lines(update: Update, g: float, before: list[float], after: list[float], change: float) -> list[Line]:
