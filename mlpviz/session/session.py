@@ -55,7 +55,7 @@ class Session:
     def set(self, name: str, value: Any = None) -> None:
         """A control of `controls()` changed, or a button was pressed. The control "page" is always there."""
         with self._changing(), self._new_entry():
-            if name == "page" and value in PAGES:
+            if name == "page" and value in [*PAGES]:
                 self.desk.go(value)
             elif control := self.controls().find(name):  # else it has left the page since the viewer saw it
                 control.use(value)

@@ -20,7 +20,8 @@ export function navigation(root, go) {
       event.preventDefault();
       go(name);
     };
-    return el("a", { href: new URL(path, base), "data-page": name, onclick }, icon(ICONS[name]), title);
+    const href = base ? new URL(path, base) : "#"; // a notebook's pages have no addresses
+    return el("a", { href, "data-page": name, onclick }, icon(ICONS[name]), title);
   };
   return {
     remark: (text) => (remark.textContent = text),
