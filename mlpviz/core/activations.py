@@ -45,16 +45,19 @@ class Activation(Part):
 
     def curve(self, z: Floats) -> tuple[Floats, Floats]:
         """f(z) and f'(z), in new arrays like z."""
-        (apply, slope), a, slopes = self.write(), np.empty_like(z), np.empty_like(z)
-        apply(z, a)
-        slope(z, a, slopes)
-        return a, slopes
+        a = np.empty_like(z)
+        self.write()[0](z, a)
+        return a, self.slopes(z, a)
+
+    def slopes(self, z: Floats, a: Floats) -> Floats:
+        """In an array like a, even where `slope` gives flags or a constant."""
+        slopes = np.empty_like(a)
+        self.write()[1](z, a, slopes)
+        return slopes
 
     def flat(self, z: Floats, a: Floats) -> Flags:
         """Where a unit is on a part of the curve that passes almost no gradient."""
-        slopes = np.empty_like(a)
-        self.write()[1](z, a, slopes)
-        return np.abs(slopes, slopes) < SATURATED_SLOPE * self.steepest
+        return np.abs(self.slopes(z, a)) < SATURATED_SLOPE * self.steepest
 
     def stuck_share(self, z: Floats, a: Floats) -> Floats:
         """The share of saturated outputs, or for a rectifier of dead units. Both are (..., samples, units)."""

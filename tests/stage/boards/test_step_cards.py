@@ -159,6 +159,14 @@ def test_a_line_shows_the_digits_that_its_result_needs(working, truth, expected)
     assert " = ".join(keyed(typeset(side)) for side in solve(working, truth)) == expected
 
 
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_every_curve_and_its_slope_check_on_both_sides_of_zero(activation):
+    run = trained(1, activation=activation, hidden="6")
+    for unit in range(6):
+        for phase, card, line in ((FORWARD, 1, 0), (BACKWARD, 0, 1)):
+            assert_checks(*details(run, phase=phase, unit=unit)["cards"][card]["lines"][line][-2:])
+
+
 def test_ten_classes_and_a_hopeless_answer_check_too():
     for scale in ("1", "1000"):
         run = trained(0, data="digits", hidden="5", activation="relu", init_scale=scale)

@@ -132,8 +132,8 @@ def error_card(step: Step, weight: Weight) -> Card:
     def steepness(show: Show) -> Term:
         if re.search(r"\bz\b", f.slope_formula):
             return applied(f.slope_formula, "z", show(z), f.curve(np.array([float(show(z).value)]))[1][0])
-        rounded = np.array([float(show(response).value)])
-        return applied(f.slope_formula, "a", show(response), f.slope(np.array([z]), rounded)[0])
+        slopes = f.slopes(np.array([z]), np.array([float(show(response).value)]))
+        return applied(f.slope_formula, "a", show(response), slopes[0])
 
     rule = f"Σ_k~{symbol('δ', layer + 1, 'k')}~{symbol('W', layer + 1, f'{unit + 1},k')}"
     note = "The next layer's errors come back along the weights, times the curve's slope."
