@@ -34,7 +34,7 @@ class Step:
     """One training row's way forward and back through a lane as it is now. It goes alone, as a test row does."""
 
     def __init__(self, run: Run, lane: int, sample: int, rows: Rows | None = None) -> None:
-        rows = rows or run.feed.train(int(run.epoch))
+        rows = rows or run.train_rows(lane)
         if not 0 <= sample < len(rows):
             raise InputError(f"There is no sample {sample}: the training data has {len(rows):,} rows.")
         stack, place = run.locate(lane)

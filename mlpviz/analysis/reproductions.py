@@ -1,7 +1,7 @@
 """Published experiments, run again with the machinery that every race uses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
@@ -90,13 +90,13 @@ _TUTORIAL = Experiment("mnist", validation=1 / 6, centre=False, init=("glorot",)
 REPRODUCTIONS: dict[str, Training | Initialisation] = {
     "logistic-regression": Training(
         "Theano tutorial: logistic regression on MNIST",
-        replace(_TUTORIAL, hidden=((),), lr=(0.13,), batch_size=(600,), epochs=74),
+        _TUTORIAL.updated({"hidden": 0, "lr": 0.13, "batch_size": 600, "epochs": 74}),
         published=7.49,
         tolerance=0.3,
     ),
     "theano-mlp": Training(
         "Theano tutorial: 784-500-10 tanh network on MNIST",
-        replace(_TUTORIAL, hidden=((500,),), lr=(0.01,), batch_size=(20,), l2=1e-4, epochs=1000),
+        _TUTORIAL.updated({"hidden": 500, "lr": 0.01, "batch_size": 20, "l2": 1e-4, "epochs": 1000}),
         published=1.65,
         tolerance=0.15,
     ),

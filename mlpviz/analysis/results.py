@@ -1,6 +1,5 @@
 """A run's results as plain records, one for each lane."""
 
-from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
@@ -19,19 +18,16 @@ def finite(value: float) -> float | None:
 
 def results(run: Run) -> list[dict[str, Any]]:
     """Measured now, on all rows. Regression has R² in place of accuracy."""
-    train_rows, test_rows = run.feed.train(int(run.epoch)), run.feed.test(run.epoch)
-    train, test = run.score(train_rows), run.score(test_rows)
+    train, test = run.score(run.train_rows), run.score(run.test_rows)
     experiment, records = run.experiment, []
     measure = "r2" if experiment.regression else "accuracy"
     for number, (lane, standing) in enumerate(zip(experiment.lanes, standings(run), strict=True)):
         stack, _ = run.locate(number)
-        record = asdict(lane) | {
-            "hidden": list(lane.hidden),
-            "batch_size": lane.batch_size or "full",
+        record = experiment.record(lane) | {
             "init_ranges": experiment.limits(lane, stack.network.sizes),
             "epochs": int(run.epoch) if run.epoch.is_integer() else run.epoch,
             "updates": stack.trainer.updates,
-            "rows": len(train_rows) + len(test_rows),
+            "rows": len(run.train_rows(number)) + len(run.test_rows(number)),
             "train_loss": finite(train.loss[number]),
             "test_loss": finite(test.loss[number]),
             "train_accuracy": None,

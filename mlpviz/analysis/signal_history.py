@@ -22,7 +22,7 @@ MOMENTS = 48  # about how many past moments a curve has
 def probe_rows(run: Run, lane: int, epoch: float | None = None) -> Rows:
     """The training rows on which a lane is examined: fewer for a larger network."""
     weights = run.locate(lane)[0].network.parameters.shape[1]
-    rows = run.feed.train(int(run.epoch if epoch is None else epoch))
+    rows = run.feeds[lane].train(int(run.epoch if epoch is None else epoch))
     return rows[: min(max(PRODUCTS // weights, FEWEST_ROWS), MOST_ROWS)]
 
 

@@ -26,7 +26,7 @@ REPLAY_PRODUCTS = 300_000_000  # the same, for replaying a young lane, which has
 
 def trail_slice(run: Run, lane: int) -> Slice:
     """Its landmarks are the path: from step 0 to now or, if the lane has diverged, to where it flew off."""
-    network, rows = run.network(lane), run.train_sample()
+    network, rows = run.network(lane), run.train_sample(lane)
     size = network.parameters.size
     path = _path(run, lane, min(max(KEPT_WEIGHTS // size, 3), MOMENTS))
     offsets = np.array(list(path.values()), float) - path[0]
@@ -47,9 +47,10 @@ def _principal_directions(offsets: Floats) -> list[Floats]:
     return [first if offsets[-1] @ first >= 0 else -first, second if middle @ second >= 0 else -second]
 
 
-def measured_alike(run: Run, plane: Slice) -> bool:
+def measured_alike(run: Run, lane: int, plane: Slice) -> bool:
     """Whether the map's losses are on the rows on which the race's curve was measured all along."""
-    return len(plane.rows) == len(run.train_sample()) and run.feed.version(0) == run.feed.version(int(run.epoch))
+    feed = run.feeds[lane]
+    return len(plane.rows) == len(run.train_sample(lane)) and feed.version(0) == feed.version(int(run.epoch))
 
 
 def _path(run: Run, lane: int, count: int) -> dict[float, Floats]:
@@ -57,7 +58,7 @@ def _path(run: Run, lane: int, count: int) -> dict[float, Floats]:
     end = min(run.epoch, float(run.diverged_at[lane]))
     now = run.network(lane).parameters[0]
     passed = [each for each in run.checkpoints.spaced if each.epoch < end] or run.checkpoints.spaced[:1]
-    work = end * len(run.feed.train(int(end))) * now.size
+    work = end * len(run.feeds[lane].train(int(end))) * now.size
     if len(passed) < count // 3 and work < REPLAY_PRODUCTS:
         shares = np.linspace(0, 1, count - 1, endpoint=False) ** 2
         moments = {*(round(share * end, 9) for share in shares.tolist()), *(each.epoch for each in passed)}

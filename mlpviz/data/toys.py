@@ -12,6 +12,7 @@ from mlpviz.core.arrays import Floats, Integers
 from mlpviz.data.dataset import Axis, Dataset
 
 SPIRAL_TURNS = 1.1
+MAX_POINTS = 5000
 Points = tuple[Floats, NDArray[Any]]
 
 
@@ -83,19 +84,43 @@ TOYS = {
 }
 
 
-def make_toy(name: str, points: int, noise: float, classes: int, test_share: float, seed: int) -> Dataset:
-    """Noise is the standard deviation of each point's displacement, as a share of the data's radius."""
+def _draw(toy: Toy, seed: list[int], numbers: Integers, classes: int, noise: float) -> Points:
+    rng = np.random.default_rng(seed)
+    # Labels go round in turn, so that any stretch of the list, such as the training or the test rows, is balanced.
+    x, y = toy.draw(rng, numbers % max(classes, 1), classes)
+    return x + rng.normal(0, noise, x.shape), y
+
+
+def training_count(points: int, test_share: float) -> int:
+    return points - round(points * test_share)
+
+
+def make_toy(
+    name: str, points: int, noise: float, classes: int, test_share: float, seed: int, points_from: int = 0
+) -> Dataset:
+    """Noise is the standard deviation of each point's displacement, as a share of the data's radius.
+
+    Sets of different sizes are unrelated, unless they share `points_from`. Then each starts with the training and the
+    test rows of the set of that size, on its scale, and goes on along a fixed list: the smaller is part of the larger.
+    """
     toy = TOYS[name]
     classes = classes if toy.classes is None else toy.classes
-    rng = np.random.default_rng([seed, 2])
-    # Labels go round in turn, so that both ends of the list, the training and the test rows, are balanced.
-    x, y = toy.draw(rng, np.arange(points) % max(classes, 1), classes)
-    x = x + rng.normal(0, noise, x.shape)
-    split = len(x) - round(len(x) * test_share)
+    x, y = _draw(toy, [seed, 2], np.arange(points_from or points), classes, noise)
+    split = training_count(len(x), test_share)
+    scale_x, scale_y = x[:split], y[:split]
+    if len(x) not in (0, points):
+        wanted = training_count(points, test_share)
+        parts = []
+        for stream, (start, end, count) in enumerate(((0, split, wanted), (split, len(x), points - wanted)), 1):
+            more = _draw(toy, [seed, 2, stream], np.arange(end, end + MAX_POINTS), classes, noise)
+            parts.append(
+                [np.concatenate([own[start:end], rest])[:count] for own, rest in zip((x, y), more, strict=True)]
+            )
+        (x, y), split = map(np.concatenate, zip(*parts, strict=True)), wanted
     if len(x):
-        x = (x - x[:split].mean(axis=0)) / x[:split].std(axis=0)
+        x = (x - scale_x.mean(axis=0)) / scale_x.std(axis=0)
     if not classes:
-        y = ((y - y[:split].mean()) / y[:split].std()).astype(np.float32)
+        y = ((y - scale_y.mean()) / scale_y.std()).astype(np.float32)
     x = x.astype(np.float32)
     return Dataset(
         name,

@@ -1,154 +1,137 @@
 """A frozen, validated description of a race. Links, the command line, lessons and saved runs all produce one."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, make_dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import chain, product, zip_longest
+from itertools import product, zip_longest
 from math import inf, prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mlpviz.core.activations import ACTIVATIONS
-from mlpviz.core.initializers import INIT_RULES, init_limits
+from mlpviz.core.initializers import init_limits
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS, load_digit_set
 from mlpviz.data.toys import TOYS, make_toy
 from mlpviz.errors import InputError, quoted
-from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE
+from mlpviz.experiment.labels import headings
+from mlpviz.experiment.lane import Lane
+from mlpviz.experiment.named import MAX_LANES, Named
+from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE, Setting, Shared
 
-MAX_LANES = 1000
-_TOY_SETTINGS = ("points", "noise", "classes", "test_share", "data_seed")
-_MID_RUN = ("lr_changes", "edits", "epochs", "target", "columns")  # can change without a restart
-_OFF_BY_DEFAULT = ("features", "validation", "arrival", "zero_output", "l1", "l2", "lr_changes", "edits", "columns")
+__all__ = ["MAX_LANES", "Experiment", "Lane", "recipe"]
 
+_TIMED = ("lr_changes", "edits", "typed_weights")  # each entry starts with its epoch
+_MID_RUN = (*_TIMED, "epochs", "target", "columns")  # can change without a restart
 
-class _Unsaid(str):
-    """The default data, which gives way to a table."""
+if TYPE_CHECKING:
 
+    class _Lists:
+        def __getattr__(self, name: str) -> tuple[Any, ...]: ...
 
-@dataclass(frozen=True)
-class Lane:
-    """One network in the race."""
-
-    activation: str
-    hidden: tuple[int, ...]
-    loss: str
-    optimizer: str
-    init: str
-    init_scale: float
-    batch_size: int  # 0 is the full batch
-    lr: float
-    seed: int
-
-    @property
-    def stacking_key(self) -> tuple[object, ...]:
-        """Equal for lanes that can train as one array."""
-        return self.hidden, self.batch_size, self.loss, self.optimizer
+else:
+    _Lists = make_dataclass("_Lists", [(name, tuple, each.default) for name, each in COMPARABLE.items()], frozen=True)
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """`settings` describes each field. Those of Lane hold a tuple, and the lanes are all their combinations."""
+def _field(setting: str) -> str:
+    return "named" if setting == "lanes" else setting  # `Experiment.lanes` is what the settings come to
 
-    data: str = _Unsaid("spiral")
-    activation: tuple[str, ...] = ("tanh",)
-    hidden: tuple[tuple[int, ...], ...] = ((16, 16),)
-    loss: tuple[str, ...] = ("cross-entropy",)
-    optimizer: tuple[str, ...] = ("sgd",)
-    init: tuple[str, ...] = ("recommended",)
-    init_scale: tuple[float, ...] = (1,)
-    batch_size: tuple[int, ...] = (10,)
-    lr: tuple[float, ...] = (0.1,)
-    seed: tuple[int, ...] = (0,)
-    points: int = 300
-    noise: float = 0.025
-    classes: int = 3
-    test_share: float = 0.25
-    data_seed: int = 0
-    features: tuple[str, ...] = ()
-    centre: bool = True
-    validation: float = 0
-    arrival: int = 0
-    zero_output: bool = False
-    momentum: float = 0.9
-    l1: float = 0
-    l2: float = 0
-    decay: str = "constant"
-    decay_epochs: float = 300
-    lr_changes: tuple[tuple[float, float], ...] = ()
-    edits: tuple[tuple[int, float, float, int], ...] = ()
-    epochs: int = 300  # 0 never stops
-    target: float = 0.95
-    columns: str = "auto"
+
+@dataclass(frozen=True, init=False)
+class Experiment(Shared, _Lists):
+    """Holds the fields of `Shared`, and a tuple of values for each setting of `Lane`.
+
+    Its lanes are all combinations of those, once for each named lane if there are any.
+    """
+
     table: Dataset | None = field(default=None, repr=False)
 
-    def __post_init__(self) -> None:
-        if isinstance(self.data, _Unsaid) and self.table is not None:
-            object.__setattr__(self, "data", TABLE)
+    def __init__(self, data: object = ..., *, table: Dataset | None = None, **settings: Any) -> None:
+        if not isinstance(table, Dataset | None):
+            raise InputError(f"table cannot be a {type(table).__name__}: it takes what open_table returns.")
+        if "named" in settings:  # from dataclasses.replace
+            settings = {"lanes": settings.pop("named")} | settings
+        _check_names(settings)
+        settings["data"] = (TABLE if table else Shared.data) if data is ... else data
+        own = vars(self)
         # Whatever its source, a value passes through its text form, so a link always gives the same run back.
         for name, setting in SETTINGS.items():
-            value = setting.read(getattr(self, name))
-            if name in ("lr_changes", "edits"):
-                value = tuple(sorted(value, key=lambda entry: entry[0]))
-            object.__setattr__(self, name, value)
-        if not isinstance(self.table, Dataset | None):
-            raise InputError(f"table cannot be a {type(self.table).__name__}: it takes what open_table returns.")
-        if self.data != TABLE:
-            object.__setattr__(self, "table", None)
-        elif self.table is None:
+            value = setting.read(settings.get(name, setting.default))
+            own[_field(name)] = tuple(sorted(value, key=lambda entry: entry[0])) if name in _TIMED else value
+        # A run keeps time to nine places.
+        own["typed_weights"] = tuple((round(epoch, 9), *rest) for epoch, *rest in self.typed_weights)
+        own["table"] = table if self.data == TABLE else None
+        if self.data == TABLE and table is None:
             raise InputError(
                 "This experiment uses a table, which a link cannot carry. Upload it, or a saved run of it."
             )
         if self.regression:
-            object.__setattr__(self, "loss", ("squared-error",))
-        if (count := prod(len(getattr(self, name)) for name in COMPARABLE)) > MAX_LANES:
+            own["loss"] = ("squared-error",)
+            own["named"] = tuple(Named(name, tuple(c for c in each if c[0] != "loss")) for name, each in self.named)
+        if (count := prod(len(getattr(self, name)) for name in COMPARABLE) * max(len(self.named), 1)) > MAX_LANES:
             raise InputError(f"These lists make {count:,} lanes, and the limit is {MAX_LANES:,}. Shorten one.")
+        if self.data not in TOYS:
+            own["points_from"] = 0
+        elif not self.points_from and (self.points[1:] or any("points" in dict(own) for _, own in self.named)):
+            # Never the largest of the list, or adding a lane would change the points of all the others.
+            own["points_from"] = self.points[0] if len(self.points) == 1 else Lane.points
+
+    def setting(self, name: str) -> Any:
+        return getattr(self, _field(name))
 
     def updated(self, texts: Mapping[str, object]) -> "Experiment":
         """This experiment with some settings replaced by values given as text, or as Python values."""
-        for name in texts:
-            if name not in SETTINGS:
-                hint = "".join(f" Did you mean {match}?" for match in get_close_matches(name[:40], SETTINGS, 1))
-                raise InputError(f"There is no setting called {quoted(name)}.{hint}")
-        return replace(self, **{name: SETTINGS[name].read(text) for name, text in texts.items()})
+        _check_names(texts)
+        return Experiment(table=self.table, **{name: self.setting(name) for name in SETTINGS} | dict(texts))
 
     def texts(self) -> dict[str, str]:
         """Every setting that bears on this run, as text. Extras that are switched off are left out."""
-        unused = {name for name in _OFF_BY_DEFAULT if getattr(self, name) == getattr(Experiment, name)}
-        if self.data not in TOYS:
-            unused.update(_TOY_SETTINGS)
-        elif TOYS[self.data].classes is not None:
-            unused.add("classes")
-        if self.data not in DIGIT_SETS:
-            unused.add("centre")
-        if not {"momentum", "nesterov"} & set(self.optimizer):
-            unused.add("momentum")
-        if self.decay == "constant":
-            unused.add("decay_epochs")
-        return {name: each.kind.write(getattr(self, name)) for name, each in SETTINGS.items() if name not in unused}
+        return {name: each.kind.write(self.setting(name)) for name, each in SETTINGS.items() if self._writes(each)}
+
+    def _writes(self, setting: Setting) -> bool:
+        if setting.written == "always" or setting.name in self.varied:
+            return True
+        return self.heeds(setting) if setting.written == "acts" else self.setting(setting.name) != setting.default
+
+    def heeds(self, setting: Setting) -> bool:
+        """Whether the setting makes a difference to any lane."""
+        return setting.fits(self) and (not setting.needs or any(map(setting.acts_in, self.lanes)))
+
+    def check(self) -> None:
+        """Refuses a comparison whose lanes would all be the same."""
+        for name in self.compared:
+            setting = COMPARABLE[name]
+            if not setting.fits(self):
+                raise InputError(f"{name} does nothing on this data, so lanes cannot differ in it. Give it one value.")
+            if not self.heeds(setting):
+                wanted = " and ".join(
+                    f"{other} {' or '.join(map(COMPARABLE[other].item.write, values))}"
+                    for other, values in setting.needs.items()
+                )
+                raise InputError(f"{name} does nothing without {wanted}. Choose that too, or give {name} one value.")
 
     @cached_property
     def key(self) -> str:
         """Equal for experiments that give the same run."""
-        return self._digest(without=())
+        return self._digest(self.texts())
 
     @cached_property
     def origin(self) -> str:
-        """Equal for experiments that differ only in what can change while a run goes on."""
-        return self._digest(without=_MID_RUN)
+        """Equal for experiments that differ only in what can change while a run goes on, such as a lane's name."""
+        nameless = {"lanes": repr([each.changes for each in self.named])} if self.named else {}
+        return self._digest({name: text for name, text in self.texts().items() if name not in _MID_RUN} | nameless)
 
-    def _digest(self, without: tuple[str, ...]) -> str:
-        texts = [pair for pair in self.texts().items() if pair[0] not in without]
+    def _digest(self, texts: dict[str, str]) -> str:
         # `varied` fixes the order of the lanes, which a change of columns can alter.
-        parts = (texts, self.varied, self.table and self.table.fingerprint)
+        parts = (list(texts.items()), self.varied, self.table and self.table.fingerprint)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
     def parts_from(self, other: "Experiment") -> float:
         """The first epoch at which runs of the two can differ."""
         if self.origin != other.origin:
             return 0
-        pairs = chain(zip_longest(self.lr_changes, other.lr_changes), zip_longest(self.edits, other.edits))
+        pairs = (pair for name in _TIMED for pair in zip_longest(self.setting(name), other.setting(name)))
         return min((entry[0] for pair in pairs if pair[0] != pair[1] for entry in pair if entry), default=inf)
 
     @property
@@ -159,58 +142,100 @@ class Experiment:
     def on_pictures(self) -> bool:
         return bool(self.table.image_side) if self.table else self.data in DIGIT_SETS
 
+    @property
+    def planar(self) -> bool:
+        """Whether the data has two numeric inputs and no others."""
+        return self.table.train_x.shape[1] == len(self.table.axes) == 2 if self.table else self.data in TOYS
+
     @cached_property
     def varied(self) -> tuple[str, ...]:
-        """The compared settings. The last runs across the grid."""
+        """The settings that hold a list. The last runs across the grid."""
         names = [name for name in COMPARABLE if len(getattr(self, name)) > 1]
         return tuple(sorted(names, key=lambda name: name == self.columns.replace("-", "_")))
 
     @cached_property
+    def compared(self) -> tuple[str, ...]:
+        """The settings in which lanes differ, by a list or by a named lane's own value."""
+        own = {name for each in self.named for name, _ in each.changes}
+        return tuple(name for name in COMPARABLE if name in self.varied or (name in own and self.values(name)[1:]))
+
+    @cached_property
     def lanes(self) -> tuple[Lane, ...]:
-        """In reading order."""
+        """In reading order. A named lane's own value stands in for a whole list."""
         names = [name for name in COMPARABLE if name not in self.varied] + list(self.varied)
-        combinations = product(*(getattr(self, name) for name in names))
-        return tuple(Lane(**dict(zip(names, values, strict=True))) for values in combinations)
+        lanes = []
+        for title, changes in self.named or [Named("")]:
+            own = dict(changes)
+            combinations = product(*([own[name]] if name in own else getattr(self, name) for name in names))
+            lanes += [Lane(name=title, **dict(zip(names, values, strict=True))) for values in combinations]
+        return tuple(lanes)
+
+    def values(self, name: str) -> tuple[Any, ...]:
+        """Those that the lanes have of one setting, each once."""
+        return tuple(dict.fromkeys(getattr(lane, name) for lane in self.lanes)) if self.named else getattr(self, name)
 
     def label(self, lane: Lane) -> str:
-        names, notes = list(self.varied or ["activation"]), []
-        if "activation" in names and not lane.hidden:  # it has no unit to apply one
-            names = list(dict.fromkeys("hidden" if name == "activation" else name for name in names))
-            notes = self._without_units(lane)
-        return ", ".join([*(COMPARABLE[name].describe(getattr(lane, name)) for name in names), *notes])
+        if not lane.name:
+            return ", ".join(headings(lane, self.varied or ["activation"], self.activation))
+        own = dict(next(each.changes for each in self.named if each.name == lane.name))
+        return ", ".join([lane.name, *headings(lane, [n for n in self.varied if n not in own], self.activation)])
 
-    def _without_units(self, lane: Lane) -> list[str]:
-        """What tells apart lanes with no hidden layer: the activation picks their starting range, or nothing."""
-        starts = {
-            name: ACTIVATIONS[name].recommended if lane.init == "recommended" else None for name in self.activation
-        }
-        start, notes = starts.get(lane.activation), []
-        if start and start != starts[self.activation[0]]:
-            rule, multiple = start
-            notes.append(f"{f'{multiple:g}× ' if multiple != 1 else ''}{INIT_RULES[rule].label} start")
-        alike = [name for name in starts if starts[name] == start]
-        return [*notes, f"copy {alike.index(lane.activation) + 1}"] if lane.activation in alike[1:] else notes
+    @cached_property
+    def recorded(self) -> tuple[str, ...]:
+        """The fields of a lane that a row of results names."""
+        names = [name for name, each in COMPARABLE.items() if each.written == "always" or name in self.compared]
+        return ("name", *names) if self.named else tuple(names)
+
+    def record(self, lane: Lane) -> dict[str, Any]:
+        """A lane's settings, for JSON."""
+        record = {n: COMPARABLE[n].plain(getattr(lane, n)) if n in COMPARABLE else lane.name for n in self.recorded}
+        return record | ({"points_from": self.points_from} if self.points_from else {})
+
+    def alone(self, lane: Lane) -> "Experiment":
+        """A race of this lane only, which gives the same numbers for it."""
+        number = self.lanes.index(lane) + 1 if self.typed_weights else 0
+        typed = [(epoch, 1, *rest) for epoch, owner, *rest in self.typed_weights if owner == number]
+        values = {name: (getattr(lane, name),) for name in COMPARABLE}
+        return self.updated(values | {"lanes": None, "columns": "auto", "typed_weights": typed})
+
+    def mapped(self, name: str, change: Callable[[Any], Any]) -> "Experiment":
+        """With every lane's value of one setting changed."""
+        lanes = {title: {n: change(v) if n == name else v for n, v in changes} for title, changes in self.named}
+        return self.updated({name: tuple(map(change, getattr(self, name))), "lanes": lanes})
 
     def limits(self, lane: Lane, sizes: tuple[int, ...]) -> list[float]:
         """The range ±r of each layer's starting weights."""
         limits = init_limits(sizes, ACTIVATIONS[lane.activation], lane.init, lane.init_scale)
-        return [*limits[:-1], 0] if self.zero_output else limits
+        return [*limits[:-1], 0] if lane.zero_output else limits
 
     def rate_factor(self, epoch: float) -> float:
         """What the changes made mid-run have multiplied the rate by, at this epoch."""
         return next((factor for start, factor in reversed(self.lr_changes) if start <= epoch), 1)
 
     def restarted(self) -> "Experiment":
-        """The race as it now stands, from step 0: at the latest rate, with every painted point there from the start."""
-        rates = tuple(float(f"{rate * self.rate_factor(inf):.12g}") for rate in self.lr)
-        return replace(self, lr=rates, lr_changes=(), edits=tuple((0, *edit[1:]) for edit in self.edits))
+        """The race as it now stands, from step 0: at the latest rate, with all that was painted or typed in place."""
+        faster = self.mapped("lr", lambda rate: float(f"{rate * self.rate_factor(inf):.12g}"))
+        typed = {entry[1:5]: (0, *entry[1:]) for entry in self.typed_weights}  # the last value of each weight
+        edits = [(0, *edit[1:]) for edit in self.edits]
+        return faster.updated({"lr_changes": (), "edits": edits, "typed_weights": list(typed.values())})
 
-    def dataset(self) -> Dataset:
+    def dataset(self, lane: Lane | None = None) -> Dataset:
+        """A lane's, or the first lane's."""
         if self.table:
             return self.table
         if self.data in DIGIT_SETS:
             return load_digit_set(self.data)
-        return make_toy(self.data, self.points, self.noise, self.classes, self.test_share, self.data_seed)
+        lane = lane or self.lanes[0]
+        return make_toy(
+            self.data, lane.points, lane.noise, self.classes, self.test_share, lane.data_seed, self.points_from
+        )
+
+
+def _check_names(settings: Mapping[str, object]) -> None:
+    for name in settings:
+        if name not in SETTINGS:
+            hint = "".join(f" Did you mean {match}?" for match in get_close_matches(name[:40], SETTINGS, 1))
+            raise InputError(f"There is no setting called {quoted(name)}.{hint}")
 
 
 def recipe(data: str, table: Dataset | None = None) -> Experiment:

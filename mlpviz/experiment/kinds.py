@@ -4,13 +4,19 @@
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from mlpviz.errors import quoted
 
 MAX_LAYERS, MAX_UNITS = 10, 4096
+# What an East Asian keyboard types. Not NFKC, which would turn 2² into 22.
+_PLAIN = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("\u3000、。−ー", " ,.--")
+
+
+def plain(text: str) -> str:
+    return text.translate(_PLAIN).strip()
 
 
 class Kind(Protocol):
@@ -26,11 +32,12 @@ class Number:
     zero: str = ""  # a word for 0, where 0 means something other than an amount
 
     def read(self, text: str) -> float:
-        if self.zero and text.lower() in (self.zero, "0"):
+        if self.zero and plain(text).lower() in (self.zero, "0"):
             return 0
+        above, slash, below = plain(text).partition("/")
         try:
-            value = float(text)
-        except ValueError:
+            value = float(above) / float(below) if slash else float(above)
+        except (ValueError, ZeroDivisionError):
             value = float("nan")
         if not self.low <= value <= self.high or (self.whole and not value.is_integer()):
             alternative = f', or "{self.zero}"' if self.zero else ""
@@ -42,12 +49,28 @@ class Number:
         return self.zero if self.zero and not value else f"{value + 0:.15g}"
 
 
+class Labels(Mapping[str, str]):
+    """A live view of a registry's labels, so that an entry added after import can be chosen too."""
+
+    def __init__(self, registry: Mapping[str, Any]) -> None:
+        self._registry = registry
+
+    def __getitem__(self, name: str) -> str:
+        return str(getattr(self._registry[name], "label", name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._registry)
+
+    def __len__(self) -> int:
+        return len(self._registry)
+
+
 @dataclass(frozen=True)
 class Choice:
     labels: Mapping[str, str]  # stable name -> wording on screen
 
     def read(self, text: str) -> str:
-        name = re.sub("[_ ]", "-", text.lower())
+        name = re.sub("[_ ]", "-", plain(text).lower())
         if name not in self.labels:
             raise ValueError(f"one of {', '.join(self.labels)}")
         return name
@@ -58,9 +81,9 @@ class Choice:
 
 class Switch:
     def read(self, text: str) -> bool:
-        if text.lower() not in ("yes", "no", "true", "false", "1", "0"):
+        if (word := plain(text).lower()) not in ("yes", "no", "true", "false", "1", "0"):
             raise ValueError("yes or no")
-        return text.lower() in ("yes", "true", "1")
+        return word in ("yes", "true", "1")
 
     def write(self, value: bool) -> str:
         return "yes" if value else "no"
@@ -68,7 +91,7 @@ class Switch:
 
 class Layers:
     def read(self, text: str) -> tuple[int, ...]:
-        if text.lower() in ("0", "none"):
+        if (text := plain(text).lower()) in ("0", "none"):
             return ()
         layers: list[int] = []
         for part in re.split(r"\s*[,-]\s*|\s+", text):
@@ -107,6 +130,7 @@ class Several:
     distinct: bool = True
 
     def read(self, text: str) -> tuple[Any, ...]:
+        text = plain(text)
         if self.optional and text.lower() in ("", "none"):
             return ()
         parts = text.strip(self.separator).split(self.separator)

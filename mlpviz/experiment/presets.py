@@ -1,11 +1,13 @@
 """The usual comparisons, and the races that the pages open on."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from mlpviz.data.digits import DIGIT_SETS
+from mlpviz.experiment.editing import usual_values
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.settings import COMPARABLE
+
+BASICS = tuple(name for name, each in COMPARABLE.items() if each.written == "always")  # what a preset decides
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,11 @@ PRESETS = {
 def with_preset(experiment: Experiment, name: str) -> Experiment:
     """The same data, with the preset's lanes."""
     plain = recipe(experiment.data, experiment.table)
-    lanes: dict[str, Any] = {setting: getattr(plain, setting) for setting in COMPARABLE} | {"seed": experiment.seed[:1]}
+    lanes = usual_values(experiment, experiment.varied) | {setting: plain.setting(setting) for setting in BASICS}
+    lanes |= {"seed": experiment.seed[:1], "lanes": None, "lr_changes": (), "typed_weights": (), "columns": "auto"}
     preset = PRESETS[name]
     settings = preset.on_pictures if experiment.data in DIGIT_SETS else preset.settings
-    return replace(experiment, **lanes, lr_changes=(), columns="auto").updated(settings)
+    return experiment.updated(lanes | settings)
 
 
 def opening_race(data: str) -> Experiment:

@@ -19,14 +19,24 @@ def spelt(kind: Kind, value: Any) -> str:
     match kind:
         case Several():
             items = list(islice(value, kind.most + 1))  # one too many is enough for a refusal
-            if isinstance(kind.item, Layers) and all(not _is_list(item) and _single(item).isdigit() for item in items):
-                return spelt(kind.item, items)  # [8, 8] is one network of two layers
+            if _are_parts(kind.item, items):
+                return spelt(kind.item, items)
             return kind.separator.join(spelt(kind.item, item) for item in items) or "none"
         case Layers():
             return ",".join(map(_single, islice(value, MAX_LAYERS + 1))) or "none"
         case Record():
             return ":".join(map(_single, islice(value, len(kind.fields) + 1)))
     return _single(value)
+
+
+def _are_parts(kind: Kind, items: list[Any]) -> bool:
+    """Whether a list is one lane's value: [8, 8] is one network of two layers, and [[8], [8, 8]] two networks."""
+    if not isinstance(kind, Layers | Several) or any(map(_is_list, items)):
+        return False
+    texts = list(map(_single, items))
+    if isinstance(kind, Several):
+        return not any(kind.separator in text or text.lower() == "none" for text in texts)
+    return all(text.isdigit() for text in texts)
 
 
 def _is_list(value: object) -> bool:

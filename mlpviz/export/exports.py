@@ -27,7 +27,7 @@ def metrics_csv(run: Run, epoch: float) -> bytes:
     values = {heading: history[name].tolist() for name, heading in columns.items()}
     return csv_bytes(
         [
-            {"lane": number + 1, "label": experiment.label(lane).replace("×", "x"), "epoch": moment}
+            {"lane": number + 1, "label": experiment.label(lane).replace("× ", "x "), "epoch": moment}
             | {heading: table[mark][number] for heading, table in values.items()}
             for number, lane in enumerate(experiment.lanes)
             for mark, moment in enumerate(history.epochs.tolist())

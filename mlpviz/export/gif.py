@@ -100,6 +100,7 @@ class Poster:
     def _caption(self, picture: Image.Image, run: Run, lane: int, accuracy: float) -> None:
         experiment, width, (x, y) = run.experiment, self.grid.width, self._corner(lane)
         label = experiment.label(experiment.lanes[lane])
+        label = legible(label, f"lane {lane + 1}")
         shown = score_phrase(experiment, accuracy)
         if width >= 200:
             picture.paste(lane_colour(lane), (x, y + 4, x + 5, y + 20))

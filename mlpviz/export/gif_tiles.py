@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from mlpviz.export.lettering import INK, legible, lettering
 from mlpviz.stage.board import View
 from mlpviz.stage.boards.digit_race import NO_ANSWER, SHEET, DigitBoard
-from mlpviz.stage.boards.race import MapBoard
+from mlpviz.stage.boards.race import MapBoard, point_sets
 from mlpviz.stage.palette import CLASS_COLOURS, class_colours
 from mlpviz.training.run import Run
 
@@ -18,7 +18,7 @@ RIGHT, WRONG, ANSWER = "#dcefe6", "#f3b08a", "#8a2500"
 Key = tuple[str | None, str | None, str]  # a dot's fill and outline, if it has a dot, and its words
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _points_layer(places: bytes, kinds: bytes, filled: int, side: int) -> Image.Image:
     """Drawn at twice the full size and reduced, for smooth edges."""
     layer, labels = Image.new("RGBA", (2 * FULL_TILE, 2 * FULL_TILE)), list(kinds)
@@ -31,14 +31,15 @@ def _points_layer(places: bytes, kinds: bytes, filled: int, side: int) -> Image.
 
 
 def map_tiles(run: Run, board: MapBoard, view: View, side: int) -> list[Image.Image]:
-    train, test = board.points(run, view).values()
-    y = np.concatenate([train["y"], test["y"]])
-    kinds = (y if run.dataset.classes else y > 0).astype(np.uint8)
-    places = np.vstack([train["places"], test["places"]]).astype(float)
-    points, tiles = _points_layer(places.tobytes(), kinds.tobytes(), len(train["y"]), side), []
-    for pixels in np.split(board.maps(run, view), len(run.experiment.lanes)):
+    layers, tiles = [], []
+    for train, test in map(dict.values, board.points(run, view)):
+        y = np.concatenate([train["y"], test["y"]])
+        kinds = (y if run.dataset.classes else y > 0).astype(np.uint8)
+        places = np.vstack([train["places"], test["places"]]).astype(float)
+        layers.append(_points_layer(places.tobytes(), kinds.tobytes(), len(train["y"]), side))
+    for pixels, own in zip(np.split(board.maps(run, view), len(run.feeds)), point_sets(run), strict=True):
         tiles.append(Image.fromarray(pixels).resize((side, side), Image.Resampling.BILINEAR))
-        tiles[-1].paste(points, mask=points)
+        tiles[-1].paste(layers[own], mask=layers[own])
     return tiles
 
 

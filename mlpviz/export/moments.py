@@ -18,14 +18,13 @@ COSTLY_PRODUCTS = 50_000_000  # rows times weights, from which scoring a frame t
 
 def history_to_now(run: Run) -> History:
     """The run's measurements, ending with its present moment scored on every row, as a paused page shows it."""
-    rows = run.feed.train(int(run.epoch))
-    train, test = run.score(rows), run.score(run.feed.test(run.epoch))
+    train, test = run.score(run.train_rows), run.score(run.test_rows)
     now = np.zeros((len(METRICS), len(train.loss)))
     metric = dict(zip(METRICS, now, strict=True))
     metric["train_loss"][:], metric["train_accuracy"][:] = train
     metric["test_loss"][:], metric["test_accuracy"][:] = test
     for stack in run.stacks:
-        metric["stuck_share"][stack.numbers] = stuck_shares(stack.network, run.train_sample())
+        metric["stuck_share"][stack.numbers] = stuck_shares(stack.network, run.train_sample(stack.numbers[0]))
         metric["updates"][stack.numbers] = stack.trainer.updates
         metric["seconds"][stack.numbers] = stack.seconds / len(stack.numbers)
     past = run.history.until(run.epoch, inclusive=False)

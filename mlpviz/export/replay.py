@@ -84,7 +84,7 @@ def recording(run: Run, view: View, progress: Progress) -> bytes:
             own = [{name: value for name, value in each.items() if name != "units"} for each in own]
         shared = RaceBoard.details(board, run, now)
         moments.append(wire.part({"frame": frame(run, board, now), "details": shared, "lanes": own}))
-        version = run.feed.version(run.epoch)  # points may be painted, erased or arrive late
+        version = run.rows_version  # points may be painted, erased or arrive late
         if isinstance(board, MapBoard) and (not points or points[-1]["pointsVersion"] != version):
             points.append({"epoch": run.epoch, "points": board.points(run, view), "pointsVersion": version})
     return b"".join([wire.part(header | {"points": points, "ms": frame_ms(len(epochs))}), *moments])

@@ -5,7 +5,7 @@ from html import escape
 
 from plotly.io import to_html
 
-from mlpviz.stage.boards.sweep_chart import MEASURES, sweep_figure
+from mlpviz.stage.boards.sweep_chart import measures, sweep_figure
 from mlpviz.sweep import Evidence, summary
 
 _CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
@@ -22,7 +22,7 @@ th, td { text-align: left; padding: 0.3rem 0.6rem; border-bottom: 1px solid #ddd
 def sweep_report(evidence: Evidence) -> str:
     sweep, points = evidence.sweep, evidence.points()
     charts: list[str] = []
-    for measure, heading in MEASURES.items():
+    for measure, heading in measures(sweep.experiment.regression).items():
         figure = sweep_figure(sweep, points, measure)
         figure["layout"]["font"] = {"family": "system-ui, sans-serif"}
         chart = to_html(figure, _CONFIG, include_plotlyjs=not charts, full_html=False, validate=False, div_id=measure)

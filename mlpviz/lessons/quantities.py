@@ -15,7 +15,6 @@ from mlpviz.analysis.diagnostics.scoring import score_text
 from mlpviz.analysis.one_step import Step, Weight
 from mlpviz.analysis.signal_flow import Flow, measure
 from mlpviz.core.arrays import Floats
-from mlpviz.core.initializers import initialize
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.run import Run
@@ -37,7 +36,7 @@ class Probe:
 
     @cached_property
     def flow(self) -> Flow:
-        rows = self.run.train_sample()
+        rows = self.run.train_sample(self.lane)
         return measure(self.network, rows.x, rows.targets)
 
     def one_weight(self) -> tuple[float, float, float, float]:
@@ -51,9 +50,8 @@ class Probe:
         return given, error, step.gradient(weight), step.finite_difference(weight)
 
     def unmoved_weights(self) -> int:
-        start = self.network.single(0)
-        initialize(start, 0, self.run.experiment.limits(self.settings, start.sizes), self.settings.seed)
-        return int((start.weights[self.layer] == self.network.weights[self.layer]).sum())
+        stack, place = self.run.locate(self.lane)
+        return int((self.run.starting_weights(stack)[self.layer][place] == self.network.weights[self.layer]).sum())
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ MEASURES = {
     "name": Measure(lambda p: p.run.experiment.label(p.settings), over_lanes="; ".join),
     "rate": Measure(lambda p: p.settings.lr, "g"),
     "range": Measure(lambda p: p.run.experiment.limits(p.settings, p.network.sizes)[p.layer]),
-    "rows": Measure(lambda p: len(p.run.feed.train(int(p.run.epoch))), ",.0f"),
+    "rows": Measure(lambda p: len(p.run.train_rows(p.lane)), ",.0f"),
     "updates": Measure(lambda p: p.latest("updates"), ",.0f"),
     "accuracy": Measure(lambda p: p.standing.accuracy, SCORE),
     "train_accuracy": Measure(lambda p: p.latest("train_accuracy"), SCORE),
@@ -87,7 +85,7 @@ MEASURES = {
     "gradient": Measure(lambda p: _size(p.flow.gradients[p.layer])),
     "different_units": Measure(lambda p: np.unique(p.network.layers[p.layer][0], axis=1).shape[1], ".0f"),
     "unmoved_weights": Measure(Probe.unmoved_weights, ",.0f"),
-    "blank_inputs": Measure(lambda p: (~p.run.feed.train(int(p.run.epoch)).x.any(axis=0)).sum(), ".0f"),
+    "blank_inputs": Measure(lambda p: (~p.run.train_rows(p.lane).x.any(axis=0)).sum(), ".0f"),
     "one_input": Measure(lambda p: p.one_weight()[0], ".4g"),
     "one_error": Measure(lambda p: p.one_weight()[1], ".4g"),
     "one_gradient": Measure(lambda p: p.one_weight()[2], ".4g"),
@@ -149,7 +147,7 @@ class Quantity:
     def text(self, run: Run) -> str:
         value, style = self.value(run), MEASURES[self.name].style
         if isinstance(value, str):
-            return value
+            return re.sub(r"[!-+/:-@\[-`{-~]", r"\\\g<0>", value) if run.experiment.named else value  # not Markdown
         if not isfinite(value):
             return f"more than {self.epoch}" if value == inf and style == "g" else "no value"
         if style == SCORE:

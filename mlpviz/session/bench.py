@@ -1,12 +1,12 @@
 """A viewer's sweeps: the network that they start from, what is varied, and the runs so far."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
 from mlpviz.errors import InputError, quoted
+from mlpviz.experiment.editing import groundwork, usual_values
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.kinds import Choice, Kind, Number, Switch
 from mlpviz.experiment.settings import COMPARABLE
@@ -21,22 +21,20 @@ from mlpviz.sweep.sliced import SlicedSweep, estimated_seconds
 NOTHING, MOST_SEEDS, OPENING_SECONDS, WORK_SECONDS = "nothing", 20, 30, 0.3
 ACTIVATIONS = tuple(DEFAULT_TEXTS["activation"].split(","))
 REMEMBERED = 12  # sweeps, so that going back to earlier settings is instant
-VALUES = {
-    "init_scale": SCALES,
-    "hidden": "16/2x16/3x16/5x16/8x16",
-    "lr": "0.001,0.003,0.01,0.03,0.1,0.3,1,3,10",
-    "batch_size": "3,10,30,100,full",
-    "init": "zeros,classic,lecun,glorot,he",
-    "optimizer": "sgd,momentum,nesterov,adam",
-    "loss": "cross-entropy,squared-error",
-}
+_PER_RUN = ("activation", "seed")  # the page has controls of their own for these
+VARIABLE = (
+    "init_scale",
+    "hidden",
+    "lr",
+    *(n for n in COMPARABLE if n not in ("init_scale", "hidden", "lr", *_PER_RUN)),
+)
 # (scales, seeds), largest first: on large data the page opens with a smaller sweep and not with a refusal.
 OPENINGS = ((SCALES, DEFAULT_SEEDS), ("0.015625,0.0625,0.25,1,4,16,64", 3), ("0.0625,1,4,64", 3), ("0.0625,1,4,64", 1))
 # What a sweep's link adds to its network's settings. Lists of values are checked when the sweep is planned.
 PARAMETERS: dict[str, Kind | None] = {
-    "vary": Choice({name.replace("_", "-"): "" for name in VALUES}),
+    "vary": Choice({name.replace("_", "-"): "" for name in VARIABLE}),
     "values": None,
-    "against": Choice({name.replace("_", "-"): "" for name in (NOTHING, *VALUES)}),
+    "against": Choice({name.replace("_", "-"): "" for name in (NOTHING, *VARIABLE)}),
     "against_values": None,
     "activations": COMPARABLE["activation"].kind,
     "seeds": Number(1, MOST_SEEDS, whole=True),
@@ -47,11 +45,20 @@ PARAMETERS: dict[str, Kind | None] = {
 
 def single_network(race: Experiment) -> Experiment:
     """Of each list that the race compares, the value that is usual for this data, or else the first."""
-    usual, values = recipe(race.data, race.table), {}
-    for name in COMPARABLE:
-        own, default = getattr(race, name), getattr(usual, name)
-        values[name] = default if default[0] in own else own[:1]
-    return replace(race, **values, epochs=race.epochs or usual.epochs, lr_changes=(), columns="auto")
+    dropped = {"lanes": None, "lr_changes": (), "typed_weights": (), "columns": "auto"}
+    epochs = race.epochs or recipe(race.data, race.table).epochs
+    return race.updated(usual_values(race, race.varied) | dropped | {"epochs": epochs})
+
+
+def _spaced(name: str, text: str) -> str:
+    """A list of values, with room between them."""
+    mark = COMPARABLE[name].separator
+    return {",": ", ", "/": " / "}[mark].join(part.strip() for part in text.split(mark))
+
+
+def _usual(name: str) -> str:
+    about = COMPARABLE[name]
+    return about.swept or about.kind.write(sorted(about.suggestions()) if about.stops else about.suggestions())
 
 
 class Bench:
@@ -83,12 +90,17 @@ class Bench:
     def axes(self) -> dict[str, str]:
         """The varied settings, each with its values as text."""
         names = [name for name in dict.fromkeys((self.vary, self.against)) if name in self.names] or ["init_scale"]
-        usual = VALUES | {"init_scale": self._opening(self.base)[0]}
-        return {name: self.typed.get(name, usual[name].replace(",", ", ").replace("/", " / ")) for name in names}
+        usual = {name: self._opening(self.base)[0] if name == "init_scale" else _usual(name) for name in names}
+        return {name: self.typed.get(name, _spaced(name, text)) for name, text in usual.items()}
+
+    @property
+    def has_units(self) -> bool:
+        """Without a hidden layer, every activation would give the same runs."""
+        return "hidden" in self.axes or any(self.base.hidden)
 
     @property
     def names(self) -> list[str]:
-        return [name for name in VALUES if not (name == "loss" and self.base.regression)]
+        return [name for name in VARIABLE if COMPARABLE[name].fits(self.base)]
 
     @property
     def seed_count(self) -> int:
@@ -118,9 +130,8 @@ class Bench:
         self.against = given.get("against", NOTHING).replace("-", "_")
         for name, values in ((self.vary, "values"), (self.against, "against_values")):
             self.typed.pop(name, None)
-            if values in given:
-                spaced = ("/", " / ") if name == "hidden" else (",", ", ")
-                self.typed[name] = spaced[1].join(part.strip() for part in given[values].split(spaced[0]))
+            if values in given and name != NOTHING:
+                self.typed[name] = _spaced(name, given[values])
         self.activations = given.get("activations", ACTIVATIONS)
         self.seeds, self.tune, self.show = given.get("seeds"), given.get("tune", False), given.get("show", "accuracy")
         return problems
@@ -137,13 +148,15 @@ class Bench:
         return self._planned[1]
 
     def _plan(self) -> SlicedSweep:
-        if not self.activations:
+        activations = self.activations if self.has_units else self.base.activation
+        if not activations:
             raise InputError("Choose at least one activation.")
         axes = self.axes
         # One rule for all activations gives them one axis, on which the named ranges can be marked.
         rule = {"init": DEFAULT_TEXTS["init"]} if "init_scale" in axes and self.base.init == ("recommended",) else {}
-        chosen = {"activation": ",".join(self.activations), "columns": next(iter(axes))}
-        sweep = plan(self.base.updated(rule | axes | chosen), self.seed_count, self.tune and "lr" not in axes)
+        chosen = {"activation": activations, "columns": next(iter(axes))}
+        needed = {other: value for name in axes for other, value in groundwork(self.base, name).items()}
+        sweep = plan(self.base.updated(needed | rule | axes | chosen), self.seed_count, self.tune and "lr" not in axes)
         sliced = self._known.pop(sweep.key, None) or SlicedSweep(sweep)
         self.rest()
         self._known = dict([*self._known.items(), (sweep.key, sliced)][-REMEMBERED:])

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
 from mlpviz.errors import InputError
+from mlpviz.experiment.editing import unset
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.settings import TABLE
 from mlpviz.session.files import File, OwnTable, SavedRun
@@ -105,14 +106,14 @@ class Intake:
         self.shelf.pool.admit(dataset.train_x.nbytes + dataset.test_x.nbytes, "fewer rows or columns")
         if again:
             before = race.experiment
-            loss = Experiment.loss if before.regression else before.loss
+            loss = Experiment().loss if before.regression else before.loss
             # A painting is in the plane of two columns, and in the classes of a third.
             same_plane = before.table and (before.table.inputs, before.table.classes) == (
                 dataset.inputs,
                 dataset.classes,
             )
-            kept: dict[str, Any] = {} if same_plane else {"features": (), "edits": ()}
-            experiment = race.changed(replace(before, table=dataset, loss=loss, **kept))
+            kept = before if same_plane else unset(replace(before, edits=()), ["features", "inputs_off"])
+            experiment = race.changed(replace(kept, table=dataset).updated({"loss": loss}))
         else:
             experiment = recipe(TABLE, dataset).updated({"hidden": "0/16,16"})
         self.shelf.show(experiment, own)

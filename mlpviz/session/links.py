@@ -1,7 +1,7 @@
 """Addresses: a page's path, and a query of settings with what that page adds to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode
 
 from mlpviz.errors import InputError, quoted
@@ -52,14 +52,15 @@ def read_experiment(texts: Mapping[str, str], data: str, own: Race | None = None
         experiment, problems = opening_race(data), [str(error)]
         texts = {} if named == TABLE else texts  # settings for a table mean nothing on other data
     opening = [name for name in experiment.varied if name not in texts]
-    for name, text in texts.items():
+    for name, text in sorted(texts.items(), key=lambda pair: pair[0] == "lanes"):  # they depart from the rest
         try:
             experiment = experiment.updated({name: text})
         except InputError as error:
             problems.append(str(error))
-    if len(experiment.lanes) > budget.PAGE.lanes:  # the link's comparison does not fit beside the opening one
+    # The opening comparison gives way to named lanes, and to one that does not fit beside it.
+    if experiment.named or len(experiment.lanes) > budget.PAGE.lanes:
         usual = recipe(experiment.data, experiment.table)
-        experiment = replace(experiment, **{name: getattr(usual, name) for name in opening})
+        experiment = experiment.updated({name: usual.setting(name) for name in opening})
     return experiment, [LEFT_OUT.format(problem) for problem in problems]
 
 

@@ -79,7 +79,7 @@ def _race_memo(race: Race) -> RaceMemo:
     experiment, source = race.experiment, race.source
     return RaceMemo.model_construct(
         name=race.name,
-        settings={name: each.kind.write(getattr(experiment, name)) for name, each in SETTINGS.items()},
+        settings={name: each.kind.write(experiment.setting(name)) for name, each in SETTINGS.items()},
         file=source.file.name[:300] if source and experiment.table else "",
         options=dict(source.options) if isinstance(source, OwnTable) else {},
         picks=Picks.of(experiment),

@@ -6,6 +6,7 @@ from secrets import token_hex
 
 from mlpviz.data.digits import DIGIT_SETS
 from mlpviz.errors import InputError
+from mlpviz.experiment import editing
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.settings import ERASE, MAX_EDITS, MAX_EPOCHS, SETTINGS
 from mlpviz.session.files import Source
@@ -81,10 +82,40 @@ class Race:
         """For a control. Where the race has to start again, it does so as it now stands."""
         if "lr" in values:  # new rates are meant as they are given
             values["lr_changes"] = ()
-        self.become(self.changed(replace(self.experiment, **values)))  # type: ignore[arg-type]
+        self.become(self.changed(self.experiment.updated(values)))
 
     def changed(self, experiment: Experiment) -> Experiment:
-        return experiment if experiment.origin == self.experiment.origin else self._from_the_start(experiment)
+        if experiment.origin == self.experiment.origin:
+            return experiment
+        return self._from_the_start(editing.carrying_typed(self.experiment, experiment))
+
+    @property
+    def selected(self) -> int:
+        return min(self.playhead.lane, len(self.experiment.lanes) - 1)
+
+    def select(self, lane: int) -> None:
+        head = self.playhead
+        head.lane = lane
+        head.jump(head.shown, head.playing)
+
+    def edit_lanes(self, experiment: Experiment, selected: int) -> None:
+        if experiment.origin == self.experiment.origin:
+            self.become(experiment)
+        else:
+            self.become(self._from_the_start(experiment))
+            self.playhead.lane = min(selected, len(experiment.lanes) - 1)
+
+    def add_lane(self) -> None:
+        self.edit_lanes(editing.with_copy(self.experiment, self.selected), len(self.experiment.lanes))
+
+    def remove_lane(self, lane: int) -> None:
+        self.edit_lanes(editing.without(self.experiment, lane), lane)
+
+    def type_weight(self, lane: int, layer: int, source: int, unit: int, value: float | str) -> None:
+        """From the moment on screen. All count from 1, and source 0 is the bias."""
+        place = (round(self.playhead.now, 9), lane, layer, source, unit)
+        others = [typed for typed in self.experiment.typed_weights if typed[:5] != place]
+        self.become(self.experiment.updated({"typed_weights": [*others, (*place, value)]}))
 
     def _from_the_start(self, experiment: Experiment) -> Experiment:
         """At the rate that the slider shows, which on a rewound race is not the latest."""
@@ -104,21 +135,24 @@ class Race:
     @property
     def rate(self) -> float:
         """At the moment on screen. Where rates are compared, the factor on all of them."""
-        experiment = self.experiment
-        start = 1 if "lr" in experiment.varied else experiment.lr[0]
-        return float(f"{start * experiment.rate_factor(self.playhead.now):.6g}")
+        return float(f"{self._starting_rate * self.experiment.rate_factor(self.playhead.now):.6g}")
+
+    @property
+    def _starting_rate(self) -> float:
+        first, *others = self.experiment.values("lr")
+        return 1 if others else float(first)
 
     def set_rate(self, value: float) -> None:
         experiment, epoch = self.experiment, self.playhead.now
-        factor = float(f"{value / (1 if 'lr' in experiment.varied else experiment.lr[0]):.12g}")
+        factor = float(f"{value / self._starting_rate:.12g}")
         if epoch:
             earlier = [change for change in experiment.lr_changes if change[0] < epoch]
             self.become(replace(experiment, lr_changes=(*earlier, (epoch, factor))))
             return
         # Before the first step it is the rate itself that changes, so that labels and verdicts name the real one.
-        rates = tuple(float(f"{rate * factor:.12g}") for rate in experiment.lr)
+        scaled = experiment.mapped("lr", lambda rate: float(f"{rate * factor:.12g}"))
         head = self.playhead
-        self.become(replace(experiment, lr=rates, lr_changes=()))
+        self.become(replace(scaled, lr_changes=()))
         self.playhead.playing, self.playhead.lane = head.playing, head.lane
 
     def paint(self, dabs: list[Action]) -> None:
@@ -140,7 +174,7 @@ class Race:
         elif kind == "restart":
             self.become(self._from_the_start(experiment))
         elif kind == "reseed":
-            jump = max(experiment.seed) - min(experiment.seed) + 1
-            self.change(seed=tuple(seed + jump for seed in experiment.seed))
+            jump = max(experiment.values("seed")) - min(experiment.values("seed")) + 1
+            self.edit_lanes(experiment.mapped("seed", lambda seed: seed + jump), self.selected)
         elif kind == "extend":
             self.change(epochs=min(2 * experiment.epochs, MAX_EPOCHS))

@@ -151,7 +151,8 @@ class Session:
         sliced = desk.bench.sliced if desk.page == "sweep" else ""
         running = not isinstance(sliced, str) and desk.bench.running(sliced)
         shared = desk.sharing and desk.race.playhead.shown
-        return self._changes, self._refused, desk.shows_race and desk.race.rate, running, shared
+        race = desk.shows_race and (desk.race.rate, bool(desk.race.experiment.named) and desk.race.selected)
+        return self._changes, self._refused, race, running, shared
 
     def memo(self) -> tuple[str, str]:
         """Two texts for the browser to keep: what the viewer has made, and where they are in each race."""

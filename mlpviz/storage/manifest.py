@@ -7,13 +7,15 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 
 from mlpviz.data.limits import MAX_CLASSES, MAX_INPUT_VALUES, MAX_INPUTS, MAX_ROWS
 from mlpviz.errors import InputError, quoted
+from mlpviz.experiment.named import MAX_LANES
 from mlpviz.storage.archive import TEXT_NAME, damaged
 
-VERSION = 1
+VERSION = 2
 MAX_CHECKPOINTS = 32
 
 Epoch = Annotated[float, Field(ge=0, le=1e9)]
 Scale = Annotated[float, Field(gt=0)]
+Shape = Annotated[list[Annotated[int, Field(ge=1)]], Field(min_length=1, max_length=4)]
 
 
 class Part(BaseModel):
@@ -96,10 +98,11 @@ class Header(Part):
 class Manifest(Header):
     settings: dict[str, str] = Field(max_length=100)
     table: Table | None
-    data_check: list[float] = Field(max_length=100, fail_fast=True)
+    data_check: list[float] = Field(max_length=100 + MAX_LANES, fail_fast=True)
     marks: int = Field(ge=1, le=100_000)
     checkpoints: list[Epoch] = Field(min_length=1, max_length=MAX_CHECKPOINTS, fail_fast=True)
     diverged_at: list[Epoch | None] = Field(fail_fast=True)
+    states: list[Shape] | None = Field(None, fail_fast=True)  # of each lane's state; version 1 leaves them implied
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -107,6 +110,8 @@ class Manifest(Header):
             raise ValueError("checkpoints out of order")
         if any(epoch is not None and epoch > self.checkpoints[-1] for epoch in self.diverged_at):
             raise ValueError("a lane that diverges after the end")
+        if (self.states is None) != (self.version == 1):
+            raise ValueError("the shapes of the lanes' states belong to version 2 and later")
         return self
 
 
@@ -121,7 +126,7 @@ def read_manifest(text: bytes) -> Manifest:
     try:
         if (version := Header.model_validate_json(text).version) > VERSION:
             raise InputError(
-                f"This run was saved in format {quoted(version)} by a newer mlpviz, and this one reads format "
+                f"This run was saved in format {quoted(version)} by a newer mlpviz, and this one reads up to format "
                 f"{VERSION}. Upgrade mlpviz to open it."
             )
         return Manifest.model_validate_json(text)

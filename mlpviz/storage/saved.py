@@ -3,7 +3,7 @@
 import io
 import os
 from dataclasses import asdict
-from math import inf
+from math import inf, prod
 from pathlib import Path
 from typing import IO, Any
 
@@ -60,12 +60,13 @@ def to_bytes(run: Run) -> bytes:
         manifest = Manifest(
             format="mlpviz-run",
             version=VERSION,
-            settings={name: setting.kind.write(getattr(experiment, name)) for name, setting in SETTINGS.items()},
+            settings={name: setting.kind.write(experiment.setting(name)) for name, setting in SETTINGS.items()},
             table=_describe(table) if table else None,
-            data_check=_data_check(run.dataset),
+            data_check=_data_check(run.feed),
             marks=len(history),
             checkpoints=[each.epoch for each in checkpoints],
             diverged_at=diverged_at,
+            states=[list(arrays[f"lanes/{lane}"].shape[1:]) for lane in range(len(diverged_at))],
         )
     except ValidationError as error:
         raise InputError(f"This run cannot be saved: {fault(error)}.") from error
@@ -99,10 +100,18 @@ def _chosen_checkpoints(run: Run) -> list[Checkpoint]:
     return [*(earlier[(index + 1) * (len(earlier) + 1) // (room + 1) - 1] for index in range(room)), now]
 
 
-def _data_check(dataset: Dataset) -> list[float]:
+def _data_check(feed: Feed) -> list[float]:
     """Built-in data is not stored. A hash could not confirm it, since the last bit of a sine differs by machine."""
-    rows = np.arange(0, len(dataset.train_y), len(dataset.train_y) // CHECKED_ROWS + 1)
-    return [float(dataset.rows), *map(float, dataset.train_x[rows].sum(axis=1, dtype=float) + dataset.train_y[rows])]
+
+    def sums(dataset: Dataset) -> list[float]:
+        rows = np.arange(0, len(dataset.train_y), len(dataset.train_y) // CHECKED_ROWS + 1)
+        return [
+            float(dataset.rows),
+            *map(float, dataset.train_x[rows].sum(axis=1, dtype=float) + dataset.train_y[rows]),
+        ]
+
+    first, *others = dict.fromkeys(feed.of(lane).dataset for lane in feed.experiment.lanes)
+    return [*sums(first), *(sum(sums(dataset)) for dataset in others)]
 
 
 def _describe(table: Dataset) -> Table:
@@ -127,18 +136,16 @@ def _read(file: IO[bytes], limits: budget.Budget) -> Run:
     limits.check(feed)
     # Every array is read before any network is built, so a small file cannot make us allocate a large one.
     lanes, moments = feed.experiment.lanes, len(manifest.checkpoints)
-    states = []
-    for number, lane in enumerate(lanes):
-        parameters = parameter_count((feed.inputs, *lane.hidden, feed.dataset.outputs))
-        states.append(
-            archive.array(f"lanes/{number}", "<f4", moments, 1 + OPTIMIZERS[lane.optimizer].slots, parameters)
-        )
+    states = _read_states(archive, manifest, feed)
     clock = archive.array("clock", "<f8", moments, 2, len(lanes))
     if not ((clock >= 0) & (clock < 2**53)).all() or len(manifest.diverged_at) != len(lanes):
         raise damaged("its record of the lanes does not fit its experiment")
     history = _read_history(archive, manifest, len(lanes))
 
     run = Run(feed.experiment, limits)
+    for stack, start in zip(run.stacks, run.checkpoints.spaced[0].arrays, strict=True):
+        if any(states[lane].shape[1:] != start[:, 0].shape for lane in stack.numbers):
+            raise damaged("the state of a lane does not fit its experiment")
     checkpoints = [
         Checkpoint(
             epoch,
@@ -151,6 +158,17 @@ def _read(file: IO[bytes], limits: budget.Budget) -> Run:
     run.adopt(history, np.array([inf if epoch is None else epoch for epoch in manifest.diverged_at]), checkpoints)
     run.restore(checkpoints[-1])
     return run
+
+
+def _read_states(archive: Archive, manifest: Manifest, feed: Feed) -> list[NDArray[Any]]:
+    """For each lane, its part of `Trainer.snapshot` at each checkpoint, whatever that holds beside the parameters."""
+    least = [
+        [1 + OPTIMIZERS[each.optimizer].slots, parameter_count(feed.sizes(each))] for each in feed.experiment.lanes
+    ]
+    shapes = least if manifest.states is None else manifest.states
+    if len(shapes) != len(least) or any(prod(own) < prod(needed) for own, needed in zip(shapes, least, strict=True)):
+        raise damaged("the state of a lane does not fit its experiment")
+    return [archive.array(f"lanes/{n}", "<f4", len(manifest.checkpoints), *shape) for n, shape in enumerate(shapes)]
 
 
 def _read_feed(archive: Archive, manifest: Manifest) -> Feed:
@@ -167,7 +185,7 @@ def _read_feed(archive: Archive, manifest: Manifest) -> Feed:
             f"Fetch it with: mlpviz train {experiment.data} --epochs 1"
         )
     feed = Feed(experiment)
-    check = _data_check(feed.dataset)
+    check = _data_check(feed)
     if len(check) != len(manifest.data_check) or not np.allclose(check, manifest.data_check, rtol=0, atol=1e-3):
         raise InputError("This run was trained on other data than its settings give here, so it cannot go on.")
     return feed

@@ -1,13 +1,13 @@
 """A sweep's unit of work: a few runs of one shape, trained as one stack."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass
 from math import ceil
 
 from mlpviz.analysis.results import results
 from mlpviz.core.network import parameter_count
 from mlpviz.experiment.experiment import Experiment, Lane
+from mlpviz.experiment.settings import SETTINGS
 from mlpviz.sweep.plan import Sweep
 from mlpviz.training.run import Run
 
@@ -28,15 +28,16 @@ class Outcome:
     seconds: float = 0  # its share of the stack's training time
 
 
-@dataclass(frozen=True)
 class _Picked(Experiment):
-    """An experiment whose lanes are listed one by one, since tuned rates do not form a grid."""
+    """An experiment whose lanes are some of a sweep's runs."""
 
-    picked: tuple[Lane, ...] = ()
+    def __init__(self, shared: Experiment, lanes: tuple[Lane, ...], validation: float) -> None:
+        settings = {name: shared.setting(name) for name in SETTINGS} | {"validation": validation}
+        super().__init__(table=shared.table, **settings)
+        vars(self)["lanes"] = lanes
 
-    @cached_property
-    def lanes(self) -> tuple[Lane, ...]:
-        return self.picked
+    def check(self) -> None:
+        """The sweep was checked as a whole, and a part of it need not differ in anything."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,7 @@ class Bundle:
     validation: float = 0  # for tuning runs, the share of the training rows that they are scored on
 
     def experiment(self, shared: Experiment) -> Experiment:
-        settings = {field.name: getattr(shared, field.name) for field in fields(Experiment)}
-        settings["validation"] = self.validation or shared.validation
-        return _Picked(**settings, picked=self.lanes)
+        return _Picked(shared, self.lanes, self.validation or shared.validation)
 
 
 def pack(sweep: Sweep, lanes: Iterable[Lane], validation: float = 0) -> list[Bundle]:

@@ -30,6 +30,11 @@ def _accuracy(outcome: Outcome) -> float:
     return -inf if accuracy is None or outcome.status == "diverged" else accuracy
 
 
+def _loss(outcome: Outcome) -> float:
+    loss = outcome.train_loss if outcome.test_loss is None else outcome.test_loss
+    return inf if loss is None or outcome.status == "diverged" else loss
+
+
 def _epochs(outcome: Outcome) -> float:
     return inf if outcome.epochs_to_target is None or outcome.status == "diverged" else outcome.epochs_to_target
 
@@ -46,6 +51,10 @@ class Point:
     @property
     def accuracy(self) -> Spread:
         return _spread([_accuracy(outcome) for outcome in self.outcomes])
+
+    @property
+    def loss(self) -> Spread:
+        return _spread([_loss(outcome) for outcome in self.outcomes])
 
     @property
     def epochs(self) -> Spread:
@@ -139,8 +148,10 @@ class Evidence:
         arms = (replace(arm, lr=rate) for arm in sweep.arms for rate in sweep.rates or [arm.lr])
         for lane in (replace(arm, seed=seed) for arm in arms for seed in sweep.seeds):
             if outcome := known.get(lane):
-                settings = asdict(lane) | {"hidden": COMPARABLE["hidden"].item.write(lane.hidden)}
-                settings |= {"batch_size": lane.batch_size or "full", "epochs": experiment.epochs}
+                settings = {  # a cell of a table cannot hold a list
+                    name: COMPARABLE[name].item.write(value) if isinstance(value, list) else value
+                    for name, value in experiment.record(lane).items()
+                } | {"epochs": experiment.epochs}
                 scores = {
                     name.replace("test", held_out).replace("accuracy", measure): value
                     for name, value in asdict(outcome).items()

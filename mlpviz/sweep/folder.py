@@ -4,21 +4,33 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from mlpviz.data.atomic import write_whole
 from mlpviz.errors import InputError, quoted
+from mlpviz.experiment.lane import Lane
 from mlpviz.sweep.bundles import Bundle, Outcome
 from mlpviz.sweep.evidence import Evidence
 from mlpviz.sweep.plan import Sweep
 
 DESCRIPTION, JOURNAL, LOCK = "sweep.json", "journal.jsonl", ".lock"
 RESULTS, TUNING, CHART = "results.csv", "tuning.csv", "chart.html"
-_LINE = TypeAdapter(tuple[Bundle, list[Outcome]])
+
+
+@dataclass(frozen=True)
+class _Noted:
+    """A bundle in the journal. Its lanes hold only what rows of results name, and the sweep gives the rest."""
+
+    lanes: list[dict[str, Any]]
+    validation: float = 0
+
+
+_LINE, _LANES = TypeAdapter(tuple[_Noted, list[Outcome]]), TypeAdapter(tuple[Lane, ...])
 
 
 @dataclass(frozen=True)
@@ -27,8 +39,10 @@ class Folder:
     evidence: Evidence
 
     def add(self, bundle: Bundle, outcomes: Sequence[Outcome]) -> None:
+        names = self.evidence.sweep.experiment.recorded
+        noted = _Noted([{name: getattr(lane, name) for name in names} for lane in bundle.lanes], bundle.validation)
         with (self.path / JOURNAL).open("ab") as journal:
-            journal.write(_LINE.dump_json((bundle, list(outcomes))) + b"\n")
+            journal.write(_LINE.dump_json((noted, list(outcomes))) + b"\n")
             journal.flush()
             os.fsync(journal.fileno())
         self.evidence.add(bundle, outcomes)
@@ -103,10 +117,11 @@ def _claim(folder: Folder, name: str) -> None:
 def _replay(folder: Folder) -> None:
     path = folder.path / JOURNAL
     content = path.read_bytes() if path.exists() else b""
-    kept = []
+    kept, shared = [], asdict(folder.evidence.sweep.arms[0])
     for line in content.splitlines():
         try:
-            bundle, outcomes = _LINE.validate_json(line)
+            noted, outcomes = _LINE.validate_json(line)
+            bundle = Bundle(_LANES.validate_python([shared | lane for lane in noted.lanes]), noted.validation)
         except ValidationError:  # cut short by a kill or a full disk; those runs are still to do
             continue
         if len(bundle.lanes) == len(outcomes):

@@ -4,22 +4,25 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from statistics import geometric_mean
 
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.initializers import init_limits
-from mlpviz.errors import InputError
+from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.experiment import Experiment, Lane
-from mlpviz.experiment.settings import COMPARABLE
+from mlpviz.experiment.labels import headings
+from mlpviz.experiment.settings import COMPARABLE, SETTINGS
 from mlpviz.training.feed import Feed
 
 DEFAULT_SEEDS, MAX_SEEDS, MAX_RUNS = 5, 1000, 200_000
 TUNING_SHARE = 0.2  # of the training rows, unless the experiment names a validation share
 RATE_MULTIPLES = (0.1, 0.3, 1, 3, 10, 30)
 OPTIMIZER_RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # Adam wants about a hundredth of plain SGD's rate
-SCALES = ",".join(f"{2.0**power:g}" for power in range(-6, 7))  # doublings, so that 1 and 4 are among them
+SCALES = COMPARABLE["init_scale"].swept
 DEFAULT_TEXTS = {"activation": "tanh,sigmoid", "init": "glorot", "init_scale": SCALES}
-LOG_AXES = ("init_scale", "lr")
+LOG_AXES = ("init_scale", "lr", "points")
+AXES = COMPARABLE | {"name": replace(SETTINGS["lanes"], label="Lane", heading=str)}  # by the fields of a lane
 LANDMARKS = {"classic": ("classic", 1), "Glorot": ("glorot", 1), "He": ("he", 1), "4 × Glorot": ("glorot", 4)}
 LANDMARK_BLUR = 1.35  # one line may stand for arms that differ by up to this factor
 
@@ -61,7 +64,14 @@ class Sweep:
         """The setting across the chart, then that of a heat map's rows. Activations get a line or a map each."""
         across = (self.experiment.columns.replace("-", "_"), *LOG_AXES, *COMPARABLE)
         names = sorted((name for name in self.experiment.varied if name != "activation"), key=across.index)
-        return tuple(names) or ("activation",)
+        return (*names, *["name"] * bool(self.experiment.named)) or ("activation",)
+
+    @cached_property
+    def groups(self) -> dict[str, str]:
+        """The title of each activation's line or map. Networks with no hidden layer never apply theirs."""
+        activations = self.experiment.values("activation")
+        deepest = {arm.activation: arm for arm in sorted(self.arms, key=lambda arm: len(arm.hidden))}
+        return {name: ", ".join(headings(deepest[name], ["activation"], activations)) for name in activations}
 
     @cached_property
     def feed(self) -> Feed:
@@ -75,21 +85,25 @@ class Sweep:
         return f"{rows} {'R²' if self.experiment.regression else 'accuracy'}"
 
     def sizes(self, lane: Lane) -> tuple[int, ...]:
-        return (self.feed.inputs, *lane.hidden, self.feed.dataset.outputs)
+        return self.feed.sizes(lane)
+
+    def rows(self, lane: Lane) -> int:
+        """About how many an arm trains on. It makes no feed, since each may hold a copy of the data."""
+        rows = len(self.feed.train(inf))
+        return rows * lane.points // self.feed.lane.points if self.experiment.points_from else rows
 
     def race(self, lane: Lane, most: int = DEFAULT_SEEDS) -> Experiment:
         """One arm as a race between its first seeds, which repeats those runs exactly."""
-        values = {name: (getattr(lane, name),) for name in COMPARABLE}
-        return replace(self.experiment, **values | {"seed": self.seeds[:most], "columns": "auto"})  # type: ignore[arg-type]
+        return self.experiment.alone(lane).updated({"seed": self.seeds[:most]})
 
     @cached_property
     def landmarks(self) -> dict[str, float]:
         """Where the well-known ranges lie on the init scale axis, for those that lie at one place for all arms."""
         marks = {name: self._scale_of(rule, self.arms) for name, rule in LANDMARKS.items()}
         if marks["Glorot"] is None:  # the recommended rule differs by activation
-            for name in self.experiment.activation:
+            for name, title in self.groups.items():
                 arms = [arm for arm in self.arms if arm.activation == name]
-                marks[f"Glorot for {ACTIVATIONS[name].label}"] = self._scale_of(LANDMARKS["Glorot"], arms)
+                marks[f"Glorot for {title}"] = self._scale_of(LANDMARKS["Glorot"], arms)
         return {name: scale for name, scale in marks.items() if scale}
 
     def _scale_of(self, rule: tuple[str, float], arms: Iterable[Lane]) -> float | None:
@@ -111,16 +125,26 @@ def plan(experiment: Experiment, seeds: int | None = None, tune: bool = False) -
     """
     if not experiment.epochs:
         raise InputError("A sweep needs a number of epochs to stop at.")
+    experiment.check()
+    if experiment.typed_weights:
+        raise InputError("A sweep starts each run from other draws, which typed_weights do not fit. Leave them out.")
+    for title, changes in experiment.named:
+        if taken := dict(changes).keys() & {"seed", "lr" if tune else ""}:
+            raise InputError(
+                f"This sweep chooses {min(taken)} for every run. Leave it out of the lane {quoted(title)}."
+            )
     seed_values = _seeds(experiment, seeds)
-    arms = replace(experiment, seed=seed_values[:1])
+    arms = experiment.updated({"seed": seed_values[:1]})
     sweep = Sweep(arms, seed_values)
     if tune:
         rates = tuple(sorted(arms.lr)) if len(arms.lr) > 1 else _ladder(arms)
-        sweep = Sweep(replace(arms, lr=rates[:1], validation=0), seed_values, rates, arms.validation or TUNING_SHARE)
+        sweep = Sweep(
+            arms.updated({"lr": rates[:1], "validation": 0}), seed_values, rates, arms.validation or TUNING_SHARE
+        )
     if len(sweep.axes) > 2:
         raise InputError(
-            f"A sweep varies up to two settings besides the activation, not {', '.join(sweep.axes)}. "
-            "Give one of them a single value."
+            "A sweep varies up to two settings besides the activation, not "
+            f"{', '.join(AXES[name].name for name in sweep.axes)}. Give one of them a single value."
         )
     if sweep.runs > MAX_RUNS:
         raise InputError(f"That makes {sweep.runs:,} runs, and the limit is {MAX_RUNS:,}. Use fewer seeds or values.")
@@ -145,7 +169,7 @@ def _seeds(experiment: Experiment, count: int | None) -> tuple[int, ...]:
 
 
 def _ladder(experiment: Experiment) -> tuple[float, ...]:
-    if len(experiment.optimizer) > 1:
+    if len(experiment.values("optimizer")) > 1:
         return OPTIMIZER_RATES
     rates = (float(f"{experiment.lr[0] * multiple:.12g}") for multiple in RATE_MULTIPLES)
     return tuple(rate for rate in rates if 1e-7 <= rate <= 1000)

@@ -23,10 +23,10 @@ _WAY_OUT = "Use fewer values, seeds or epochs, or run it with mlpviz sweep, whic
 
 def estimated_seconds(sweep: Sweep) -> float:
     """Roughly what one core needs. It is a formula and not a timing, so a busy server refuses the same sweeps."""
-    rows, seconds = len(sweep.feed.train(sweep.experiment.epochs)), 0.0
-    scored = rows if rows < 1000 else 4 * min(rows, 5000)  # larger sets are measured several times an epoch
+    seconds = 0.0
     for bundle in pack(sweep, (arm for _ in range(sweep.runs // len(sweep.arms)) for arm in sweep.arms)):
-        sizes = sweep.sizes(bundle.lanes[0])
+        sizes, rows = sweep.sizes(bundle.lanes[0]), sweep.rows(bundle.lanes[0])
+        scored = rows if rows < 1000 else 4 * min(rows, 5000)  # larger sets are measured several times an epoch
         weights, layers = parameter_count(sizes), len(sizes) - 1
         updates = ceil(rows / (bundle.lanes[0].batch_size or rows))
         calls = (updates + 10) * layers * 1.3e-5  # Python's overhead, which the stack pays once
@@ -84,8 +84,14 @@ class SlicedSweep:
     def _running(self) -> dict[Lane, Outcome]:
         if not (run := self._run):
             return {}
-        states = zip(run.diverged_at, run.history.reached(run.experiment.target), run.history.accuracy[-1], strict=True)
+        history, reached = run.history, run.history.reached(run.experiment.target)
+        loss, accuracy = history["test_loss" if len(run.test_rows()) else "train_loss"][-1], history.accuracy[-1]
         return {
-            lane: Outcome("diverged" if end <= run.epoch else "learning", reached, test_accuracy=finite(accuracy))
-            for lane, (end, reached, accuracy) in zip(run.experiment.lanes, states, strict=True)
+            lane: Outcome(
+                "diverged" if run.diverged_at[number] <= run.epoch else "learning",
+                reached[number],
+                test_loss=finite(loss[number]),
+                test_accuracy=finite(accuracy[number]),
+            )
+            for number, lane in enumerate(run.experiment.lanes)
         }

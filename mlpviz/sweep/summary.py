@@ -18,6 +18,14 @@ def goal(sweep: Sweep) -> str:
     return f"R² {target:g}" if sweep.experiment.regression else f"{100 * target:g}%"
 
 
+def loss_title(sweep: Sweep) -> str:
+    return f"{sweep.measure.split()[0]} loss"
+
+
+def loss_text(loss: float) -> str:
+    return "diverged" if loss == inf else f"{loss:.3g}"
+
+
 def epochs_text(epochs: float) -> str:
     return "never" if epochs == inf else f"{round(epochs, 2):g}"
 
@@ -33,6 +41,7 @@ def row(sweep: Sweep, point: Point) -> dict[str, str]:
         "Arm": sweep.experiment.label(sweep.arms[point.arm]),
         **({"Best rate": f"{point.lane.lr:g}"} if sweep.rates else {}),
         sweep.measure[0].upper() + sweep.measure[1:]: _with_range([amount(sweep, value) for value in point.accuracy]),
+        loss_title(sweep).capitalize(): _with_range([loss_text(value) for value in point.loss]),
         f"Epochs to {goal(sweep)}": _with_range([epochs_text(value) for value in point.epochs]),
         "Reached": f"{point.reached} of {len(point.outcomes)}",
         "Diverged": str(point.diverged),

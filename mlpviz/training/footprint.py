@@ -2,6 +2,7 @@
 
 from mlpviz.core.network import CACHE_FLOATS, SMALLEST_PIECE, parameter_count
 from mlpviz.core.optimizers import OPTIMIZERS
+from mlpviz.training.budget import copied_values
 from mlpviz.training.feed import Feed
 from mlpviz.training.run import Run
 
@@ -14,13 +15,14 @@ def working_bytes(feed: Feed) -> int:
     experiment, dataset = feed.experiment, feed.dataset
     floats = 3 * BUFFERED_BATCHES * CACHE_FLOATS // 2
     for lane in experiment.lanes:
-        sizes = (feed.inputs, *lane.hidden, dataset.outputs)
-        batch = min(lane.batch_size or dataset.rows, dataset.rows)
+        sizes, rows = feed.sizes(lane), feed.of(lane).dataset.rows
+        batch = min(lane.batch_size or rows, rows)
         floats += parameter_count(sizes) * (2 + 4 * (1 + OPTIMIZERS[lane.optimizer].slots))
         floats += 3 * sum(sizes[1:]) * (batch + BUFFERED_BATCHES * SMALLEST_PIECE)
     if not dataset.image_side or experiment.table:  # a set of pictures is encoded once for everyone
         floats += dataset.rows * (feed.inputs + 1 + dataset.outputs)
-    return FLOAT * floats
+    mislabelled = {lane.feeding_key for lane in experiment.lanes if lane.label_noise}
+    return FLOAT * (floats + copied_values(feed) + len(mislabelled) * dataset.rows * (2 + dataset.outputs))
 
 
 def held_bytes(run: Run) -> int:

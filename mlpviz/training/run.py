@@ -1,6 +1,7 @@
 """An experiment in progress. Time is a number of epochs, and `seek` goes to any moment, forward or back."""
 
 import threading
+from collections.abc import Callable
 from math import inf
 from time import perf_counter
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from mlpviz.core.arrays import Floats
 from mlpviz.core.network import Network, split_layers
 from mlpviz.core.trainer import DIVERGED_LOSS
+from mlpviz.data.toys import training_count
 from mlpviz.errors import InputError, within_memory
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training import budget
@@ -29,14 +31,17 @@ class Run:
     @within_memory
     def __init__(self, experiment: Experiment, limits: budget.Budget = budget.MACHINE) -> None:
         self.experiment = experiment
-        self.feed = Feed(experiment)
+        self.feed = Feed(experiment)  # the first lane's. The names of classes and columns are the same in all
         self.dataset = self.feed.dataset
         limits.check(self.feed)
+        self.feeds = [self.feed.of(lane) for lane in experiment.lanes]
         self.stacks = [Stack(self.feed, numbers) for numbers in group_lanes(experiment)]
         self.lock = threading.RLock()
         self.identity = object()  # a key for caches that must not keep the run alive
         self.epoch = 0.0
         lanes, rows = len(experiment.lanes), len(self.dataset.train_y)
+        if experiment.points_from and rows:  # when a lane is measured must not depend on its neighbours' sizes
+            rows = training_count(experiment.points_from, experiment.test_share)
         self.diverged_at = np.full(lanes, inf)
         self._marks_per_epoch = 1 if rows < 1000 else 4 if rows < 20_000 else 8
         # Curves use a sample of a large set, or measuring would outweigh training.
@@ -128,37 +133,53 @@ class Run:
             self.checkpoints.add(self._copy())
 
     def _measure(self) -> None:
-        rows = self.train_sample()
-        train, test = self.score(rows), self.score(self.test_sample())
+        train, test = self.score(self.train_sample), self.score(self.test_sample)
         values = np.array([train.loss, test.loss, train.accuracy, test.accuracy, *np.zeros((3, len(train.loss)))])
+        trained = np.zeros(len(train.loss), bool)
         for stack in self.stacks:
+            rows = self.train_sample(stack.numbers[0])
+            trained[stack.numbers] = len(rows) > 0
             values[4, stack.numbers] = stuck_shares(stack.network, rows)
             values[5:, stack.numbers] = [[stack.trainer.updates], [stack.seconds / len(stack.numbers)]]
-        if len(rows) and self.epoch:
+        if self.epoch:
             ceiling = DIVERGED_LOSS * np.fmax(self.recorder.history["train_loss"][0], 1)
-            self.diverged_at[~(train.loss < ceiling) & (self.diverged_at == inf)] = self.epoch
+            self.diverged_at[trained & ~(train.loss < ceiling) & (self.diverged_at == inf)] = self.epoch
         values[:4, self.diverged_at <= self.epoch] = np.nan
         self.recorder.append(self.epoch, values)
 
-    def train_sample(self) -> Rows:
-        return self.feed.sample("train", self.feed.train(int(self.epoch)), self.sample_rows)
+    @property
+    def rows_version(self) -> str:
+        """Equal for moments at which every lane has the same rows."""
+        return " ".join(feed.version(self.epoch) for feed in dict.fromkeys(self.feeds))
 
-    def test_sample(self) -> Rows:
-        return self.feed.sample("test", self.feed.test(self.epoch), 2 * self.sample_rows)
+    def train_rows(self, lane: int = 0) -> Rows:
+        return self.feeds[lane].train(int(self.epoch))
+
+    def test_rows(self, lane: int = 0) -> Rows:
+        return self.feeds[lane].test(self.epoch)
+
+    def train_sample(self, lane: int = 0) -> Rows:
+        return self.feeds[lane].sample("train", self.train_rows(lane), self.sample_rows)
+
+    def test_sample(self, lane: int = 0) -> Rows:
+        return self.feeds[lane].sample("test", self.test_rows(lane), 2 * self.sample_rows)
 
     @within_memory
-    def score(self, rows: Rows) -> Score:
-        """Every lane's loss and accuracy on these rows, now."""
+    def score(self, rows: Rows | Callable[[int], Rows]) -> Score:
+        """Every lane's loss and accuracy now: on these rows, or on each lane's own, as in `score(run.test_rows)`."""
         values = np.empty((2, len(self.diverged_at)))
         for stack in self.stacks:
-            values[:, stack.numbers] = score(stack.network, rows, self.experiment.regression)
+            own = rows(stack.numbers[0]) if callable(rows) else rows
+            values[:, stack.numbers] = score(stack.network, own, self.experiment.regression)
         return Score(*values)
 
-    def outputs(self, encoded: Floats) -> Floats:
-        """(lanes, rows, outputs) for rows from `Feed.encode`, stored output by output."""
-        outputs = np.empty((self.dataset.outputs, len(self.diverged_at), len(encoded)), np.float32).transpose(1, 2, 0)
+    def outputs(self, encoded: Callable[[Feed], Floats]) -> Floats:
+        """(lanes, rows, outputs), stored output by output. `encoded` gives the same rows in the form of each feed."""
+        inputs = {feed: encoded(feed) for feed in dict.fromkeys(self.feeds)}
+        shape = (self.dataset.outputs, len(self.diverged_at), len(inputs[self.feed]))
+        outputs = np.empty(shape, np.float32).transpose(1, 2, 0)
         for stack in self.stacks:
-            outputs[stack.numbers] = stack.network.predict(encoded)
+            outputs[stack.numbers] = stack.network.predict(inputs[stack.feed])
         return outputs
 
     @within_memory
@@ -168,7 +189,7 @@ class Run:
         For a run on a table, give a DataFrame or a mapping of columns in the table's own units. Otherwise give an
         array of rows like those of `dataset.test_x`.
         """
-        outputs = self.network(lane).predict(self.feed.encode(self._inputs(rows)))[0]
+        outputs = self.network(lane).predict(self.feeds[lane].encode(self._inputs(rows)))[0]
         if np.isnan(outputs).any():
             raise InputError(f"Lane {lane} has diverged, or the rows hold NaN, so it has no prediction.")
         if self.dataset.classes:

@@ -1,4 +1,4 @@
-"""Lanes that can train as one array: the same shape, batch size, loss and optimizer."""
+"""Lanes that can train as one array: those that differ only in settings which do not split stacks."""
 
 from math import ceil
 from time import perf_counter
@@ -15,6 +15,7 @@ from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
 from mlpviz.core.trainer import Trainer, batch_order
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.feed import Feed, Rows
+from mlpviz.training.typed import Typed
 
 ROUNDING = 1e-3  # of an update: epochs are floats, and 3 / 23 * 23 has to count as 3
 
@@ -38,20 +39,24 @@ class Upcoming(NamedTuple):
 
 class Stack:
     def __init__(self, feed: Feed, numbers: list[int]) -> None:
-        self.feed, self.numbers = feed, numbers
+        self.numbers = numbers
         self.experiment = experiment = feed.experiment
         self.lanes = [experiment.lanes[number] for number in numbers]
         first = self.lanes[0]
-        sizes = (feed.inputs, *first.hidden, feed.dataset.outputs)
+        self.feed, sizes = feed.of(first), feed.sizes(first)
         self.network = Network(sizes, [ACTIVATIONS[lane.activation] for lane in self.lanes], LOSSES[first.loss])
         for index, lane in enumerate(self.lanes):
             initialize(self.network, index, experiment.limits(lane, sizes), lane.seed)
         optimizer = OPTIMIZERS[first.optimizer]
-        self.trainer = Trainer(self.network, optimizer, experiment.momentum, experiment.l1, experiment.l2)
+        self.trainer = Trainer(self.network, optimizer, first.momentum, first.l1, first.l2)
         self.seconds = 0.0  # spent in training since step 0
         rates = [lane.lr for lane in self.lanes]
         self._rate: Floats | float = rates[0] if len(set(rates)) == 1 else np.array(rates)[:, None]
         self._order: tuple[int, Integers] | None = None
+        self._typed = [typed for typed in map(Typed._make, experiment.typed_weights) if typed.lane - 1 in numbers]
+        for typed in self._typed:
+            if not typed.epoch:
+                typed.put(self.network, numbers.index(typed.lane - 1))
 
     def batch_size(self, rows: int) -> int:
         return max(1, min(self.lanes[0].batch_size or rows, rows))
@@ -61,8 +66,12 @@ class Stack:
         return ceil(rows / self.batch_size(rows))
 
     def rate(self, epoch: float) -> Floats | float:
-        experiment = self.experiment
-        return self._rate * (experiment.rate_factor(epoch) * DECAYS[experiment.decay](epoch / experiment.decay_epochs))
+        return self._rate * self.rate_left(epoch)
+
+    def rate_left(self, epoch: float) -> float:
+        """What decay and the changes made mid-run have multiplied the starting rate by."""
+        first = self.lanes[0]
+        return self.experiment.rate_factor(epoch) * DECAYS[first.decay](epoch / first.decay_epochs)
 
     def upcoming(self, moment: float, place: int) -> Upcoming:
         """The first update that `train` makes for one lane when it goes on from a moment. There must be rows."""
@@ -77,6 +86,16 @@ class Stack:
         return Upcoming(rows, order[update * size : (update + 1) * size], rate, epoch + (update + 1) / updates)
 
     def train(self, start: float, end: float) -> None:
+        """Go from one moment to another. A moment includes the weights that were typed at it."""
+        reached = start
+        for typed in self._typed:
+            if start < typed.epoch <= end:
+                self._update(reached, typed.epoch)
+                typed.put(self.network, self.numbers.index(typed.lane - 1))
+                reached = typed.epoch
+        self._update(reached, end)
+
+    def _update(self, start: float, end: float) -> None:
         """Make the updates that fall between two moments. They are spread evenly over each epoch."""
         began = perf_counter()
         with np.errstate(all="ignore"):  # a lane that overflows is stopped at the next measurement
@@ -88,7 +107,7 @@ class Stack:
         self.seconds += perf_counter() - began
 
     def _descend(self, rows: Rows, epoch: int, first: int, last: int, updates: int) -> None:
-        steady = self.experiment.decay == "constant" and not self.experiment.lr_changes
+        steady = self.lanes[0].decay == "constant" and not self.experiment.lr_changes
         step, batch = self.trainer.step, self.batch_size(len(rows))
         if updates == 1:
             step(rows.x, rows.targets, self.rate(epoch))

@@ -1,5 +1,3 @@
-from dataclasses import fields
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +5,7 @@ from hypothesis import strategies as st
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.kinds import Choice, Layers, Number, Record, Several
-from mlpviz.experiment.settings import SETTINGS, TABLE
+from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE
 
 
 def values(kind):
@@ -27,16 +25,30 @@ def values(kind):
     return st.booleans()
 
 
-def test_every_field_has_a_setting():
-    assert {field.name for field in fields(Experiment)} == {*SETTINGS, "table"}
+ONE_EACH = {name: values(each.item).map(lambda value: (value,)) for name, each in COMPARABLE.items()}
+NAMES = st.text("ab:|%7C3A25=;é none", min_size=1, max_size=6).map(lambda name: " ".join(name.split())).filter(bool)
+SHARED = {name: values(each.kind) for name, each in SETTINGS.items() if name not in (*COMPARABLE, "lanes")}
 
 
-@given(st.fixed_dictionaries({name: values(setting.kind) for name, setting in SETTINGS.items()}))
-def test_any_experiment_comes_back_from_its_text(chosen):
-    experiment = Experiment(**chosen)
+def some(strategies):
+    pair = st.sampled_from(list(strategies)).flatmap(lambda name: st.tuples(st.just(name), strategies[name]))
+    return st.lists(pair, max_size=3).map(dict)
+
+
+@given(
+    st.fixed_dictionaries(ONE_EACH | SHARED),
+    some({name: values(each.kind) for name, each in COMPARABLE.items()}),
+    st.dictionaries(NAMES, some(ONE_EACH), max_size=3),
+)
+def test_any_experiment_comes_back_from_its_text(chosen, lists, lanes):
+    experiment = Experiment(**chosen | lists, lanes=lanes)
     again = Experiment().updated(experiment.texts())
-    assert (again.key, again.lanes) == (experiment.key, experiment.lanes)
-    assert all(getattr(again, name) == getattr(experiment, name) for name in experiment.texts())
+    assert (again.key, [*map(again.record, again.lanes)]) == (
+        experiment.key,
+        [*map(experiment.record, experiment.lanes)],
+    )
+    assert [name for name, _ in again.named] == list(lanes)
+    assert all(again.setting(name) == experiment.setting(name) for name in experiment.texts())
 
 
 PIECES = [
@@ -81,6 +93,11 @@ def test_any_text_is_accepted_or_refused_in_one_line_that_names_the_setting(name
         ("batch_size", "full,1e2", (0, 100)),
         ("lr_changes", "9:2,3:0.5", ((3, 0.5), (9, 2))),
         ("epochs", "none", 0),
+        ("init_scale", "1/4, 1 / 64,4", (0.25, 0.015625, 4)),
+        ("lr", "０．５，１／４、１ｅ－３", (0.5, 0.25, 0.001)),
+        ("hidden", "２ｘ８／１６，４", ((8, 8), (16, 4))),
+        ("lr_changes", "１０：１/２", ((10, 0.5),)),
+        ("features", "none/squares,product", ((), ("squares", "product"))),
     ],
 )
 def test_settings_can_be_written_as_people_write_them(name, text, value):
@@ -92,6 +109,17 @@ def test_settings_can_be_written_as_people_write_them(name, text, value):
     [
         ({"activaton": "tanh"}, "Did you mean activation"),
         ({"lr": "0.1,nan"}, 'not "nan"'),
+        ({"lr": "1/0"}, "a number from"),
+        ({"lr": "2²"}, "a number from"),
+        ({"epochs": "1/2"}, "a whole number"),
+        ({"lanes": "a|a"}, 'share the name "a"'),
+        ({"lanes": "lr=0.3"}, "a name and then settings"),
+        ({"lanes": {"a": {"epochs": 3}}}, "no setting that lanes can differ in"),
+        ({"lanes": {"a": {"optimiser": "adam"}}}, "Did you mean optimizer"),
+        ({"lanes": {"a": {"lr": [1, 2]}}}, "Add a lane for each"),
+        ({"lanes": {"a": {"lr": -1}}}, '"a" that value: lr cannot be'),
+        ({"lanes": {"a": 0.3}}, "needs a mapping"),
+        ({"lanes": {"\x1b[2J": {}}}, "a name is text"),
         ({"hidden": "11x2"}, "up to 10 widths"),
         ({"data": "table"}, "link cannot carry"),
         (dict.fromkeys(("seed", "lr"), ",".join(map(str, range(1, 41)))), "1,600 lanes"),

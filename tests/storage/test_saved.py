@@ -189,7 +189,7 @@ BAD_FILES = {
     "another zip": (foreign_zip, "not a saved run"),
     "truncated": (lambda: TOY[:-1], "end is missing"),
     "only its start": (lambda: TOY[:40], "end is missing"),
-    "newer": (lambda: rewritten(TOY, {"run.json": '{"format": "mlpviz-run", "version": 2}'}), "Upgrade"),
+    "newer": (lambda: rewritten(TOY, {"run.json": '{"format": "mlpviz-run", "version": 3}'}), "Upgrade"),
     "a flipped bit": (lambda: TOY.replace(b'"lr": "0.05"', b'"lr": "0.04"'), "run.json cannot be read"),
     "deep JSON": (lambda: rewritten(TOY, {"run.json": "[" * 100_000}), "not valid"),
     "many entries": (many_entries, "too many entries"),

@@ -1,4 +1,4 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -42,7 +42,7 @@ def assert_same_moment(one, other):
 def test_a_lane_learns_the_same_alone_as_in_a_race(settings):
     race = at(SMALL.updated(settings), 3)
     for number, lane in enumerate(race.experiment.lanes):
-        alone = at(replace(race.experiment, **{name: (value,) for name, value in asdict(lane).items()}), 3)
+        alone = at(race.experiment.alone(lane), 3)
         np.testing.assert_allclose(race.network(number).parameters, alone.network(0).parameters, atol=1e-5)
         np.testing.assert_allclose(race.history.values[:, :6, number], alone.history.values[:, :6, 0], atol=1e-5)
 

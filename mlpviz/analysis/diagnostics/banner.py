@@ -7,7 +7,7 @@ from mlpviz.analysis.diagnostics.causes import cause
 from mlpviz.analysis.diagnostics.outliers import squashed_column
 from mlpviz.analysis.diagnostics.ranking import Lead, lead
 from mlpviz.analysis.diagnostics.scoring import epoch_text, goal_text, score_phrase
-from mlpviz.analysis.diagnostics.statuses import Standing
+from mlpviz.analysis.diagnostics.statuses import Standing, one_colour
 from mlpviz.training.run import Run
 
 TROUBLES = ("diverged", "saturated", "stalled", "unstable", "overfitting")
@@ -16,13 +16,13 @@ ROOM = 300  # characters that fit above the lanes; the first remark is made even
 
 
 def verdict(run: Run, lanes: Sequence[Standing]) -> str:
-    if not len(run.train_sample()):
+    if not any(len(run.train_rows(number)) for number in range(len(lanes))):
         return "There are no points yet. Choose a colour and paint on any map."
     if not run.epoch:
         return "Step 0: nothing has been learned yet. This is what the starting weights say."
     if all(lane.status == "diverged" for lane in lanes):
         return "Every lane has diverged: the steps were too large. Lower the learning rate or the init scale."
-    if run.experiment.edits and len(set(run.train_sample().y)) < 2:
+    if all(one_colour(run, number) for number in range(len(lanes))):
         return "All the points are of one colour, so there is nothing to tell apart. Paint some in another."
     ahead = lead(run, lanes)
     opening = _undecided(run, lanes, ahead) if ahead.kind == "leads" else _decided(run, lanes, ahead)

@@ -11,7 +11,7 @@ from mlpviz.analysis.signal_flow import Flow
 from mlpviz.analysis.signal_history import flow_now
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.initializers import init_limits
-from mlpviz.core.optimizers import DECAYS
+from mlpviz.errors import quoted
 from mlpviz.training.run import Run
 from mlpviz.training.scores import chance_loss
 
@@ -31,7 +31,8 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
         case "overfitting":
             train, held_out = (score_phrase(experiment, each) for each in (standing.train_accuracy, standing.accuracy))
             return f"is overfitting: it scores {train} on the rows it trains on, but {held_out} on the others"
-    if lane.hidden and lane.init == "zeros":
+    typed = any(epoch <= run.epoch and owner == number + 1 for epoch, owner, *_ in experiment.typed_weights)
+    if lane.hidden and lane.init == "zeros" and not typed:
         if not any(weights.any() for weights in run.network(number).weights):
             return "is stuck: its weights are all zero, so no gradient reaches them"
         return "is stuck: its units all started at zero, so they stay alike and do the work of one"
@@ -59,12 +60,23 @@ def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> It
     lane, trainer = experiment.lanes[number], run.locate(number)[0].trainer
     if standing.train_accuracy >= experiment.target:
         yield f"it fits the rows it trains on ({score_phrase(experiment, standing.train_accuracy)}), but not the others"
+    feed = run.feeds[number]
+    if off := [
+        name for name, each in zip(feed.input_names, feed.input_numbers, strict=True) if each in lane.inputs_off
+    ]:
+        yield (
+            f"it cannot see {quoted(off[0]) if experiment.table else off[0]}"
+            if len(off) == 1
+            else f"{len(off)} of its inputs are switched off"
+        )
+    if lane.label_noise and _controls(run, lanes, number, "label_noise"):
+        yield f"about {100 * lane.label_noise:.3g}% of the labels that it learns from are wrong"
     straight = (not lane.hidden or lane.activation == "linear") and not standing.creeping
     shapes = "fit a flat surface" if experiment.regression else "draw straight boundaries"
-    limit = f"it can only {'weigh and add its inputs' if experiment.features else shapes}"
+    limit = f"it can only {'weigh and add its inputs' if lane.features else shapes}"
     if penalty := _penalty(run, number, flow):
         yield f"{penalty}, and {limit}" if straight else penalty
-    left = experiment.rate_factor(run.epoch) * DECAYS[experiment.decay](run.epoch / experiment.decay_epochs)
+    left = run.locate(number)[0].rate_left(run.epoch)
     if straight:
         yield limit
     deltas = flow.spreads().deltas
@@ -90,15 +102,15 @@ def _guess(run: Run, number: int) -> str:
 
 def _penalty(run: Run, number: int, flow: Flow) -> str:
     """Names the penalty if it has shrunk the weights away, or stops them growing where the loss wants them to."""
-    experiment, (stack, place) = run.experiment, run.locate(number)
-    if not (experiment.l1 or experiment.l2):
+    lane, (stack, place) = run.experiment.lanes[number], run.locate(number)
+    if not (lane.l1 or lane.l2):
         return ""
     weights = [layer[place].astype(float) for layer in stack.network.weights]
     squares = sum(np.square(layer).sum() for layer in weights)
     # How fast the penalty would rise, and the loss fall, if all the weights grew in proportion.
-    pulls = {"L1": experiment.l1 * sum(np.abs(layer).sum() for layer in weights), "L2": 2 * experiment.l2 * squares}
+    pulls = {"L1": lane.l1 * sum(np.abs(layer).sum() for layer in weights), "L2": 2 * lane.l2 * squares}
     push = -sum((layer * gradient).sum() for layer, gradient in zip(weights, flow.gradients, strict=True))
-    guessing = chance_loss(experiment.lanes[number].loss, run.train_sample())
+    guessing = chance_loss(lane.loss, run.train_sample(number))
     gained, pull = guessing - run.history["train_loss"][-1, number], sum(pulls.values())
     started = sum(np.square(layer[place], dtype=float).sum() for layer in run.starting_weights(stack))
     limits = init_limits(stack.network.sizes, stack.network.activations[place])
@@ -106,8 +118,8 @@ def _penalty(run: Run, number: int, flow: Flow) -> str:
     shrunk = squares < min(0.6 * started, 0.25 * recommended) and gained < 0.5 * guessing
     if not shrunk and not (pull > 0.15 * max(gained, 0.01 * guessing) and push > 0.5 * pull):
         return ""
-    name = "L1" if pulls["L1"] > pulls["L2"] or not experiment.l2 else "L2"
-    return f"the {name} penalty of {getattr(experiment, name.lower()):g} holds its weights down"
+    name = "L1" if pulls["L1"] > pulls["L2"] or not lane.l2 else "L2"
+    return f"the {name} penalty of {getattr(lane, name.lower()):g} holds its weights down"
 
 
 def _tiny_weights(run: Run, number: int) -> float:
@@ -120,11 +132,14 @@ def _tiny_weights(run: Run, number: int) -> float:
 
 def _controls(run: Run, lanes: Sequence[Standing], number: int, setting: str) -> list[int]:
     """The lanes that hold the target and differ from this one in that setting alone: controlled experiments."""
-    lane = run.experiment.lanes[number]
+    lane, by_hand = run.experiment.lanes[number], {typed[1] - 1 for typed in run.experiment.typed_weights}
     return [
         index
         for index, other in enumerate(run.experiment.lanes)
-        if lanes[index].holds and replace(other, **{setting: getattr(lane, setting)}) == lane
+        if lanes[index].holds
+        and getattr(other, setting) != getattr(lane, setting)
+        and replace(other, name=lane.name, **{setting: getattr(lane, setting)}) == lane
+        and not by_hand & {index, number}
     ]
 
 

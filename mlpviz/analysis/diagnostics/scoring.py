@@ -1,5 +1,6 @@
 """A lane's score, which is its accuracy or in regression its R²: the rows behind it, and how it is written."""
 
+from functools import partial
 from itertools import count
 from math import isnan
 from weakref import WeakKeyDictionary
@@ -15,17 +16,18 @@ from mlpviz.training.run import Run
 _on_every_row: WeakKeyDictionary[Run, tuple[float, Floats]] = WeakKeyDictionary()  # a paused page asks many times
 
 
-def judged_rows(run: Run, every_row: bool = False) -> Rows:
+def judged_rows(run: Run, every_row: bool = False, lane: int = 0) -> Rows:
     """The test rows, or the training rows where there are none. Of a large set a sample, until the race is over."""
     if every_row or 0 < run.experiment.epochs <= run.epoch:
-        return run.feed.test(run.epoch) or run.feed.train(int(run.epoch))
-    return run.test_sample() or run.train_sample()
+        return run.test_rows(lane) or run.train_rows(lane)
+    return run.test_sample(lane) or run.train_sample(lane)
 
 
 def accuracy_now(run: Run, every_row: bool = False) -> Floats:
     """Each lane's score on `judged_rows`."""
-    rows, history = judged_rows(run, every_row), run.history
-    if len(rows) > len(run.test_sample() or run.train_sample()):
+    rows, history = partial(judged_rows, run, every_row), run.history
+    lanes = (stack.numbers[0] for stack in run.stacks)
+    if any(len(rows(lane)) > len(run.test_sample(lane) or run.train_sample(lane)) for lane in lanes):
         if run not in _on_every_row or _on_every_row[run][0] != run.epoch:
             _on_every_row[run] = run.epoch, run.score(rows).accuracy
         return _on_every_row[run][1]
@@ -36,9 +38,11 @@ def accuracy_now(run: Run, every_row: bool = False) -> Floats:
 
 def scored_on(run: Run, every_row: bool = False) -> str:
     """`judged_rows` in words."""
-    judged, test = len(judged_rows(run, every_row)), len(run.feed.test(run.epoch))
-    total = test or len(run.feed.train(int(run.epoch)))
-    rows = f"{total:,} {'training' if not test else 'validation' if run.experiment.validation else 'test'} rows"
+    judged, test = len(judged_rows(run, every_row)), len(run.test_rows())
+    total, kind = test or len(run.train_rows()), "validation" if run.experiment.validation else "test"
+    if len({len(run.test_rows(stack.numbers[0])) for stack in run.stacks}) > 1:
+        return f"each lane's own {kind} rows"
+    rows = f"{total:,} {kind if test else 'training'} rows"
     return f"a random {judged:,} of the {rows}" if judged < total else f"all {rows}"
 
 

@@ -82,9 +82,7 @@ class _Trend:
     """How the training loss has gone, in units of the loss of guessing. Each array has a value for each lane."""
 
     def __init__(self, run: Run, history: History) -> None:
-        rows = run.train_sample()
-        chance = {loss: chance_loss(loss, rows) or 1 for loss in run.experiment.loss}
-        self.guessing = np.array([chance[lane.loss] for lane in run.experiment.lanes])
+        self.guessing = guessing_losses(run)
         loss, self.window = history["train_loss"] / self.guessing, max(1, len(history) // 4)
         self.recent = loss[-self.window :].mean(axis=0)
         self.flat: Flags = np.zeros(len(self.recent), bool)
@@ -97,21 +95,42 @@ class _Trend:
             self.creeping = (np.diff(loss[-2 * self.window :], axis=0) < 0).all(axis=0) & (
                 fall > 0.1 * (loss[0] - self.recent)
             )
-        settled = loss[history.epochs >= run.experiment.arrival - 1]  # new rows move the loss too
+        settled = np.where(history.epochs[:, None] >= _undisturbed_since(run), loss, np.inf)
         if len(settled) > 1:
-            jumped = np.diff(settled[-PATIENCE - 1 :], axis=0).max(axis=0) > JUMP
+            with np.errstate(invalid="ignore"):
+                jumped = (np.diff(settled[-PATIENCE - 1 :], axis=0) > JUMP).any(axis=0)
             self.jumpy = jumped & (self.flat | (settled[-1] > settled.min(axis=0) + JUMP))
+
+
+def guessing_losses(run: Run) -> Floats:
+    """Each lane's loss if it always gave the average answer."""
+    losses = np.empty(len(run.feeds))
+    for stack in run.stacks:
+        losses[stack.numbers] = chance_loss(stack.lanes[0].loss, run.train_sample(stack.numbers[0])) or 1
+    return losses
+
+
+def _undisturbed_since(run: Run) -> Floats:
+    """New rows and typed weights move a lane's loss too, which is no fault of its steps."""
+    epochs = np.array([lane.arrival - 1 for lane in run.experiment.lanes], float)
+    for epoch, lane, *_ in run.experiment.typed_weights:
+        if epoch <= run.epoch:
+            epochs[lane - 1] = max(epochs[lane - 1], epoch)
+    return epochs
 
 
 def _reached(run: Run, accuracy: Floats) -> list[float | None]:
     """The present counts as a measurement, since it is on screen. One painted class is no task at all."""
     experiment, start = run.experiment, task_start(run)
-    if experiment.edits and len(np.unique(run.train_sample().y)) < 2:
-        return [None] * len(accuracy)
-    return [
+    reached = [
         run.epoch if epoch is None and now >= experiment.target - TOUCH else epoch
         for epoch, now in zip(run.history.since(start).reached(experiment.target), accuracy, strict=True)
     ]
+    return [None if one_colour(run, lane) else epoch for lane, epoch in enumerate(reached)]
+
+
+def one_colour(run: Run, lane: int) -> bool:
+    return bool(run.experiment.edits) and len(np.unique(run.train_sample(lane).y)) < 2
 
 
 def _diverged_at(run: Run, accuracy: Floats) -> Floats:
@@ -145,9 +164,9 @@ def _overfitting(run: Run, history: History, trend: _Trend) -> Flags:
     parted = worse & (train[-1] < 0.9 * train[best, lanes]) & (test[-1] > 1.5 * train[-1])
     # A network that is too small grows sure of its mistakes as well, but it gets the training rows wrong too.
     weights = np.array([run.locate(int(lane))[0].network.parameters.shape[1] for lane in lanes])
-    room = weights / max(len(run.feed.train(int(run.epoch))), 1)
+    room = weights / np.array([max(len(run.train_rows(int(lane))), 1) for lane in lanes])
     fitted, tested = history["train_accuracy"][-1], history["test_accuracy"][-1]
-    share = tested.clip(0.5, 0.99)
-    luck = np.sqrt(share * (1 - share) / max(len(run.test_sample()), 1))  # the standard error of a test accuracy
+    share, tests = tested.clip(0.5, 0.99), np.array([max(len(run.test_sample(int(lane))), 1) for lane in lanes])
+    luck = np.sqrt(share * (1 - share) / tests)  # the standard error of a test accuracy
     least_gap = np.where(room > 1, SLACK, np.where(fitted >= 0.95, 2, 3) * luck)
     return np.asarray(parted & (room > 1 / ROWS_A_WEIGHT) & (fitted - tested > least_gap))

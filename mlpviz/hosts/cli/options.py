@@ -11,7 +11,7 @@ from mlpviz.data.toys import TOYS
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.kinds import Choice
-from mlpviz.experiment.settings import SETTINGS, TABLE
+from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE
 from mlpviz.export.recipes import option_name
 from mlpviz.hosts.cli.output import note, progress_bar
 
@@ -21,13 +21,22 @@ _READ_OPTIONS = ("encoding", "sheet", "case", "decimal")
 _SETTINGS = {name: setting for name, setting in SETTINGS.items() if name != "data"}
 
 
+class _SettingOption(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        """Worded when it is asked for, by which time a person may have added choices."""
+        setting = _SETTINGS[str(self.name)]
+        choices = f" One of {', '.join(setting.item.labels)}." if isinstance(setting.item, Choice) else ""
+        listed = f" {setting.separator.join('AB')} compares two." if self.name in COMPARABLE else ""
+        self.help = f"{setting.help}{choices}{listed}  [on 2D data: {setting.kind.write(setting.default)}]"
+        return super().get_help_record(ctx)
+
+
 def experiment_options(command: Command) -> Command:
     decorators = [click.argument("data", required=False)]
-    for name, setting in _SETTINGS.items():
-        choices = f" One of {', '.join(setting.item.labels)}." if isinstance(setting.item, Choice) else ""
-        default = setting.kind.write(getattr(Experiment, name))
-        text = f"{setting.help}{choices}  [on 2D data: {default}]"
-        decorators.append(click.option(option_name(name), name, metavar="VALUE", help=text))
+    for name in _SETTINGS:
+        decorators.append(
+            click.option(option_name(name), name, cls=_SettingOption, metavar="VALUE", multiple=name == "lanes")
+        )
     decorators += [
         click.option("--target", "column", metavar="COLUMN", help="The column of a table to predict.  [guessed]"),
         click.option("--task", type=click.Choice(["classes", "regression"]), help="For a table.  [guessed]"),
@@ -52,7 +61,8 @@ def experiment_options(command: Command) -> Command:
 
 
 def given_settings(options: Mapping[str, Any]) -> dict[str, str]:
-    return {name: options[name] for name in _SETTINGS if options[name] is not None}
+    texts = {name: options[name] for name in _SETTINGS} | {"lanes": "|".join(options["lanes"]) or None}
+    return {name: text for name, text in texts.items() if text is not None}
 
 
 def given_table_options(options: Mapping[str, Any]) -> list[str]:
@@ -86,7 +96,7 @@ def experiment_from(options: Mapping[str, Any], base_texts: Mapping[str, str] | 
     chosen = options["column"], options["task"], options["use"] or None
     reading = {name: options[name] for name in _READ_OPTIONS}
     try:
-        table = open_table(data, *chosen, split.test_share, split.data_seed, **reading)
+        table = open_table(data, *chosen, split.test_share, split.data_seed[0], **reading)
     except Question as question:
         name, answers = question.option.name, question.option.choices
         example = "NAME" if name in ("encoding", "sheet") else "|".join(answers)

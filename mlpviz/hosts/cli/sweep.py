@@ -70,7 +70,7 @@ def command(
 def _default_texts(given: dict[str, str], tune: bool) -> dict[str, str]:
     """The init scale sweep, unless the person has said what to vary or has fixed the scale."""
     varied = set(Experiment().updated(given).varied) - {"seed", "lr" if tune else ""}
-    return {} if varied or "init_scale" in given else DEFAULT_TEXTS
+    return {} if varied or given.keys() & {"init_scale", "lanes"} else DEFAULT_TEXTS
 
 
 def _train(folder: Folder, workers: Workers) -> None:

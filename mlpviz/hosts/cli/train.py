@@ -27,9 +27,11 @@ from mlpviz.training.run import Run
 FILE = click.Path(dir_okay=False, path_type=Path)
 HELP = f"""Race networks on DATA: a table file, or one of {", ".join(DATA_NAMES)}.
 
-A list in one of the first nine options makes a lane for each value:
+A list of values makes a lane for each, or lanes can be named one by one:
 
-mlpviz train spiral --activation tanh,sigmoid --init-scale 0.02,1,20"""
+mlpviz train spiral --activation tanh,sigmoid --init-scale 0.02,1,20
+
+mlpviz train moons --lanes mine:lr=0.3 --lanes baseline"""
 
 
 @click.command("train", help=HELP)

@@ -3,28 +3,18 @@
 from functools import cache, partial
 
 from mlpviz.errors import InputError
+from mlpviz.experiment.editing import groundwork, usual_values
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.kinds import Choice
-from mlpviz.experiment.presets import PRESETS, with_preset
+from mlpviz.experiment.presets import BASICS, PRESETS, with_preset
 from mlpviz.experiment.settings import COMPARABLE
 from mlpviz.session.controls import Control, Controls
 from mlpviz.session.desk import Desk
+from mlpviz.session.pages.setting import on_offer
 from mlpviz.session.race import Race
 from mlpviz.training.budget import PAGE
 
 NOTHING = ""
-# The first three are where a new comparison starts.
-SUGGESTED = {
-    "activation": ["tanh", "sigmoid", "relu"],
-    "init": ["classic", "glorot", "he"],
-    "init_scale": ["0.02", "1", "20", "0.1", "0.3", "3", "10"],
-    "lr": ["0.01", "0.1", "1", "0.001", "0.003", "0.03", "0.3", "3"],
-    "batch_size": ["1", "10", "full", "32", "100"],
-    "optimizer": ["sgd", "momentum", "adam"],
-    "loss": ["cross-entropy", "squared-error"],
-    "hidden": ["0", "16", "16,16", "4", "8,8", "32,32", "16,16,16,16"],
-    "seed": ["0", "1", "2", "3", "4", "5"],
-}
 
 
 def presets(race: Race) -> Control:
@@ -43,7 +33,7 @@ def presets(race: Race) -> Control:
 
 
 def _lanes(experiment: Experiment) -> list[object]:
-    return [getattr(experiment, name) for name in COMPARABLE]
+    return [experiment.varied, experiment.named, *map(experiment.setting, BASICS)]
 
 
 @cache
@@ -58,7 +48,9 @@ def rows_and_columns(desk: Desk) -> Controls:
         axes = (NOTHING, NOTHING, *varied)[-2:]
     for place, label in enumerate(("Rows", "Columns")):
         offered = {NOTHING: "Nothing"} | {
-            name: each.label for name, each in COMPARABLE.items() if name != axes[1 - place]
+            name: each.label
+            for name, each in COMPARABLE.items()
+            if name != axes[1 - place] and (name == axes[place] or on_offer(desk.race.experiment, each))
         }
         change = partial(_change_axis, desk, axes, place)
         yield Control("select", label.lower(), f"{label} vary", axes[place], offered, act=change)
@@ -70,14 +62,11 @@ def rows_and_columns(desk: Desk) -> Controls:
 
 def _change_axis(desk: Desk, axes: tuple[str, ...], place: int, name: str) -> None:
     experiment = desk.race.experiment
-    values: dict[str, object] = {}
-    if old := axes[place]:
-        usual, held = getattr(recipe(experiment.data, experiment.table), old), getattr(experiment, old)
-        values[old] = usual if usual[0] in held else held[:1]
+    values = usual_values(experiment, [axes[place]] if axes[place] else [])
     if name:
-        others = len(getattr(experiment, axes[1 - place], (0,)))
-        texts = SUGGESTED[name][: min(3, max(1, PAGE.lanes // others))]
-        values[name] = tuple(COMPARABLE[name].read(text)[0] for text in texts)
+        rest = experiment.updated(values)
+        room = max(1, PAGE.lanes * len(rest.setting(name)) // len(rest.lanes))
+        values |= groundwork(rest, name) | {name: COMPARABLE[name].suggestions()[: min(3, room)]}
     axes = (axes[0], name) if place else (name, axes[1])
     desk.race.change(**values, columns=axes[1] or "auto")
     desk.axes = axes
@@ -91,10 +80,11 @@ def _values(desk: Desk, axes: tuple[str, ...], name: str) -> Control:
     def change(texts: list[str]) -> None:
         if not texts:
             raise InputError(f"Keep at least one value for {about.label.lower()}.")
-        desk.race.change(**{name: tuple(value for text in texts for value in about.read(text))})
+        values = tuple(value for text in texts for value in about.read(text))
+        desk.race.change(**groundwork(desk.race.experiment, name), **{name: values})
         desk.axes = axes
 
-    offered = labels or {text: text for text in SUGGESTED[name] + chosen}
+    offered = dict(labels) or {text: text for text in (*map(about.item.write, about.suggestions()), *chosen)}
     label = f"{about.label} values"
     return Control(
         "multiselect", f"{name}_values", label, chosen, offered, bare=name in axes, open_ended=not labels, act=change

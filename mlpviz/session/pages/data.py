@@ -1,21 +1,15 @@
 """The choice of data: a toy set, a set of pictures, a file, or something that was put aside."""
 
-from dataclasses import replace
 from functools import partial
 
 from mlpviz.data.digits import DIGIT_SETS
 from mlpviz.data.toys import TOYS
 from mlpviz.experiment.experiment import recipe
 from mlpviz.experiment.presets import opening_race
-from mlpviz.session.controls import Control, Controls, holder, words
+from mlpviz.session.controls import Control, holder, words
 from mlpviz.session.desk import Chore, Desk
 from mlpviz.session.files import File
-from mlpviz.session.pages.setting import setting
 from mlpviz.session.race import Race, kind_of
-
-POINTS = (20, 40, 60, 100, 150, 200, 300, 400, 600, 1000, 2000, 5000)
-NOISES = (0, 0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
-TEST_SHARES = (0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def toy_picker(desk: Desk) -> Control:
@@ -25,24 +19,10 @@ def toy_picker(desk: Desk) -> Control:
             experiment = opening_race(name) if race.experiment.table else race.experiment
             # A regression surface forces squared error, which should not follow the viewer back to classes.
             loss = recipe(name).loss if experiment.regression else experiment.loss
-            desk.start(race.changed(replace(experiment, data=name, loss=loss, edits=())))
+            desk.start(race.changed(experiment.updated({"data": name, "loss": loss, "edits": ()})))
 
     offered = {name: toy.label for name, toy in TOYS.items()}
     return Control("thumbnails", "toy", "Data", desk.race.experiment.data, offered, act=choose)
-
-
-def toy_settings(race: Race) -> Control:
-    def contents() -> Controls:
-        if TOYS[race.experiment.data].classes is None:
-            # A painted class cannot be taken away from under its points.
-            yield from setting(race, "classes", range(max([2, *(edit[3] + 1 for edit in race.experiment.edits)]), 9))
-        if race.experiment.data != "blank":
-            yield from setting(race, "points", POINTS)
-            yield from setting(race, "noise", NOISES)
-            yield from setting(race, "test_share", TEST_SHARES)
-            yield from setting(race, "data_seed")
-
-    return holder("section", contents(), "data_settings", "Data settings")
 
 
 def picture_set_picker(desk: Desk) -> Control:
@@ -51,8 +31,9 @@ def picture_set_picker(desk: Desk) -> Control:
         if name == experiment.data:
             desk.withdraw_offer()
             return
-        lengths = replace(experiment, epochs=usual.epochs, decay_epochs=usual.decay_epochs, target=usual.target)
-        desk.start(replace(lengths, data=name, lr_changes=()))
+        kept = experiment.varied  # a comparison of decay times goes on
+        lengths = {each: usual.setting(each) for each in ("epochs", "decay_epochs", "target") if each not in kept}
+        desk.start(experiment.updated(lengths | {"data": name, "lr_changes": (), "typed_weights": ()}))
 
     help_text = "The first two come with the app. The full sets are downloaded once, when you ask."
     return Control("select", "picture_set", "Data", desk.race.experiment.data, DIGIT_SETS, help=help_text, act=choose)

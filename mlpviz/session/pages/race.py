@@ -1,6 +1,5 @@
 """The home page."""
 
-from mlpviz.data.toys import TOYS
 from mlpviz.session.controls import Control, Page
 from mlpviz.session.desk import Desk
 from mlpviz.session.pages import data, settings, tables
@@ -14,7 +13,6 @@ def page(desk: Desk) -> Page:
         data.put_aside(desk),
         *tables.pickers(desk),
         *settings.race_controls(desk),
-        *([data.toy_settings(desk.race)] if desk.race.experiment.data in TOYS else []),
         data.uploader(desk, "Your own table, or a saved run"),
     )
     return Page((Control("stage"), *tables.report(desk.race)), sidebar)

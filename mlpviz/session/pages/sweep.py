@@ -11,7 +11,7 @@ from mlpviz.export.spreadsheet import csv_bytes
 from mlpviz.session.bench import MOST_SEEDS, NOTHING, Bench, points
 from mlpviz.session.controls import Control, Controls, Page, holder, words
 from mlpviz.session.desk import Desk
-from mlpviz.stage.boards.sweep_chart import MEASURES
+from mlpviz.stage.boards.sweep_chart import measures
 from mlpviz.sweep import summary
 from mlpviz.sweep.sliced import SlicedSweep
 
@@ -29,7 +29,8 @@ def _sidebar(bench: Bench) -> Controls:
 
     def values(control: str, name: str) -> Control:
         keep = partial(bench.typed.__setitem__, name)
-        return Control("field", control, "Values", axes[name], help=COMPARABLE[name].help, bounds=(0, 1000), act=keep)
+        about = f'{COMPARABLE[name].help} Put "{COMPARABLE[name].separator}" between the values.'
+        return Control("field", control, "Values", axes[name], help=about, bounds=(0, 1000), act=keep)
 
     axes, labels = bench.axes, {name: COMPARABLE[name].label for name in bench.names}
     across, down, *_ = (*axes, NOTHING)
@@ -42,9 +43,9 @@ def _sidebar(bench: Bench) -> Controls:
     if down != NOTHING:
         yield values("against_values", down)
     activations = {name: each.label for name, each in ACTIVATIONS.items()}
-    yield Control(
-        "chips", "activations", "Activations", list(bench.activations), activations, act=setter("activations", tuple)
-    )
+    if bench.has_units:
+        chosen = list(bench.activations)
+        yield Control("chips", "activations", "Activations", chosen, activations, act=setter("activations", tuple))
     counts = {count: str(count) for count in range(1, MOST_SEEDS + 1)}
     repeats = "Each repeats a run from other random draws."
     yield Control("slider", "seeds", "Seeds", bench.seed_count, counts, help=repeats, act=setter("seeds"))
@@ -65,7 +66,7 @@ def _results(desk: Desk, sliced: SlicedSweep) -> Controls:
     bench = desk.bench
     yield words("heading", "Was it luck? Try many runs")
     yield words("caption", _shared_settings(sliced, "From your race" if bench.race else "From the link"))
-    shown = MEASURES | ({"accuracy": "Final R²"} if bench.base.regression else {})
+    shown = measures(bench.base.regression)
     yield Control("segments", "show", "Show", bench.show, shown, bare=True, act=partial(setattr, bench, "show"))
     yield Control("sweep")
     if not bench.running(sliced):
@@ -79,7 +80,7 @@ def _shared_settings(sliced: SlicedSweep, source: str) -> str:
     parts = [
         COMPARABLE[name].describe(getattr(experiment, name)[0]) for name in fixed if name != "lr" or not sweep.rates
     ]
-    glorot = experiment.init == ("glorot",) and "sigmoid" in experiment.activation
+    glorot = experiment.init == ("glorot",) and "sigmoid" in experiment.activation and any(experiment.hidden)
     ranges = ". Here 1× is the Glorot range for every activation, so sigmoid's recommended range is at 4×." * glorot
     return f"{source}: {' · '.join([data, *parts])}{ranges}"
 

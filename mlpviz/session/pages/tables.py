@@ -8,8 +8,7 @@ from mlpviz.session.controls import Control, Controls, holder, words
 from mlpviz.session.desk import Chore, Desk
 from mlpviz.session.files import OwnTable
 from mlpviz.session.intake import Picks, Waiting
-from mlpviz.session.pages.data import TEST_SHARES
-from mlpviz.session.pages.setting import percent, stops_with
+from mlpviz.session.pages.setting import stops_with
 from mlpviz.session.race import Race
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def pickers(desk: Desk) -> Controls:
             "table_share",
             share.label,
             picks.test_share,
-            stops_with(picks.test_share, TEST_SHARES, percent),
+            stops_with(picks.test_share, SETTINGS["test_share"].stops, SETTINGS["test_share"].wording),
             help=share.help,
             act=lambda new: _learn(desk, own, picks, test_share=new),
         ),

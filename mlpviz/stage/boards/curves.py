@@ -4,13 +4,14 @@ from math import ceil, floor, log2, log10
 
 import numpy as np
 
+from mlpviz.analysis.diagnostics.statuses import guessing_losses
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Payload, View
+from mlpviz.stage.markup import for_plotly
 from mlpviz.stage.palette import lane_colour
 from mlpviz.stage.rounding import round_up
 from mlpviz.training.history import History
 from mlpviz.training.run import Run
-from mlpviz.training.scores import chance_loss
 
 POINTS = 150  # a curve
 X_AXES = ("epochs", "updates", "seconds")
@@ -32,7 +33,7 @@ def _thinned(history: History, end: float) -> History:
 
 
 def _loss_axis(run: Run, history: History, log: bool) -> Payload:
-    guessing = max(chance_loss(loss, run.train_sample()) for loss in run.experiment.loss) or 1
+    guessing = float(guessing_losses(run).max())
     if not log:
         return {"range": [0, 1.6 * guessing]}
     losses = history.values[:, :2]
@@ -56,7 +57,7 @@ def curves_figure(run: Run, view: View) -> Payload:
     accuracy = ("R²", ".3f", "~g") if experiment.regression else ("accuracy", ".1%", ".0%")
     traces = []
     for number, lane in enumerate(experiment.lanes):
-        chosen, label = number == view.lane, experiment.label(lane)
+        chosen, label = number == view.lane, for_plotly(experiment.label(lane))
         for panel, metric, (word, form) in (("y", "loss", ("loss", ".3~g")), ("y2", "accuracy", accuracy[:2])):
             traces += [
                 {
@@ -77,11 +78,13 @@ def curves_figure(run: Run, view: View) -> Payload:
         guide | {"xref": "paper", "x0": 0, "x1": 1, "yref": "y2", "y0": experiment.target, "y1": experiment.target}
     ]
     notes = []
-    for epoch, factor in experiment.lr_changes:
+    rate = experiment.lanes[view.lane].lr
+    events = [(epoch, f"rate {rate * factor:.3g}") for epoch, factor in experiment.lr_changes]
+    events += dict.fromkeys((epoch, f"typed in lane {lane}") for epoch, lane, *_ in experiment.typed_weights if epoch)
+    for epoch, text in events:
         if axis == "epochs" or epoch <= run.epoch:
             at = epoch if axis == "epochs" else float(np.interp(epoch, history.epochs, x[:, view.lane]))
             shapes.append(guide | {"x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1})
-            text = f"rate {experiment.lanes[view.lane].lr * factor:.3g}"
             notes.append(
                 {
                     "x": at,

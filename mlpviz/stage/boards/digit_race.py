@@ -44,8 +44,8 @@ def _as_input(pixels: Floats, side: int) -> Floats:
     return np.asarray(np.minimum(1.3 * small / max(float(small.max()), 1e-6), 1).ravel())
 
 
-def _sheet_rows(run: Run) -> Rows:
-    return judged_rows(run, every_row=True)[: SHEET[0] * SHEET[1]]
+def _sheet_rows(run: Run, lane: int = 0) -> Rows:
+    return judged_rows(run, every_row=True, lane=lane)[: SHEET[0] * SHEET[1]]
 
 
 def _answers(outputs: Floats) -> NDArray[np.uint8]:
@@ -58,8 +58,8 @@ class DigitBoard(RaceBoard):
     def __init__(self, own: Handwriting | None = None) -> None:
         self.own = own or Handwriting()
 
-    def _pictures(self, run: Run, encoded: Floats) -> NDArray[np.uint8]:
-        return _column(encoded[:, :-1] + run.feed.pixel_mean, run.dataset.image_side)
+    def _pictures(self, run: Run, encoded: Floats, lane: int = 0) -> NDArray[np.uint8]:
+        return _column(encoded[:, :-1] + run.feeds[lane].pixel_mean, run.dataset.image_side)
 
     def sheet(self, run: Run) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
         """The pictures that every lane shows, and their classes."""
@@ -67,7 +67,7 @@ class DigitBoard(RaceBoard):
         return self._pictures(run, rows.x), rows.y
 
     def answers(self, run: Run) -> NDArray[np.uint8]:
-        return _answers(run.outputs(_sheet_rows(run).x))
+        return _answers(run.outputs(lambda feed: _sheet_rows(run, run.feeds.index(feed)).x))
 
     def _own_inputs(self, run: Run) -> Floats:
         return np.array([_as_input(pixels, run.dataset.image_side) for pixels in self.own.pixels[:SHOWN_OWN]])
@@ -79,12 +79,12 @@ class DigitBoard(RaceBoard):
     def frame(self, run: Run, view: View) -> Payload:
         frame = super().frame(run, view) | {"answers": self.answers(run)}
         if len(own := self._own_inputs(run)):
-            outputs = run.outputs(run.feed.encode(own))
+            outputs = run.outputs(lambda feed: feed.encode(own))
             frame["own"] = {"answers": _answers(outputs), "confidence": outputs.max(axis=-1).min(axis=-1).clip(0, 1)}
         return frame
 
     def details(self, run: Run, view: View) -> Payload:
-        rows, network = judged_rows(run, view.sharp), run.network(view.lane)
+        rows, network = judged_rows(run, view.sharp, view.lane), run.network(view.lane)
         outputs = network.predict(rows.x)[0]
         said = outputs.argmax(axis=-1)
         with np.errstate(all="ignore"):  # on the way to diverging, outputs can overflow
@@ -99,7 +99,7 @@ class DigitBoard(RaceBoard):
             "confusion": confusion(rows.y, outputs),
             "units": Picture(colour_maps(units[..., None], regression=True, dark=view.dark)),
             "mistakes": [[rows.y[row], said[row]] for row in worst],
-            "mistakePictures": Picture(self._pictures(run, rows.x[worst])) if worst else None,
+            "mistakePictures": Picture(self._pictures(run, rows.x[worst], view.lane)) if worst else None,
         }
         if len(own := self._own_inputs(run)):
             details["own"] = {"pictures": Picture(_column(own, run.dataset.image_side)), "answer": self.own.answer}

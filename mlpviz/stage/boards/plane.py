@@ -26,10 +26,13 @@ def map_axes(dataset: Dataset) -> tuple[Axis, ...]:
 
 
 class Plane:
-    """A slice through the inputs along two axes, with every other input at its training mean."""
+    """A slice through the inputs along two axes, with every other input at its training mean.
+
+    It has room for the points of all the lanes, so that their maps are to one scale.
+    """
 
     def __init__(self, feed: Feed, across: int = 0, up: int = 1) -> None:
-        self.feed, dataset = feed, feed.dataset
+        dataset = feed.dataset
         axes = map_axes(dataset)
         across, up = across % len(axes), up % len(axes)
         self.axes = (axes[across], axes[up if up != across else (up + 1) % len(axes)])
@@ -37,7 +40,9 @@ class Plane:
         seen = np.vstack([dataset.train_x[:SAMPLE], dataset.test_x[:SAMPLE]])
         self._elsewhere = seen[: len(dataset.train_x)].mean(axis=0) if len(seen) else np.zeros(2, np.float32)
         if dataset.name in TOYS and not dataset.preprocessing:
-            reach = 1.12 * float(np.abs(seen).max()) if len(seen) else 2.2
+            sets = {feed.of(lane).dataset for lane in feed.experiment.lanes}
+            every = np.vstack([x for each in sets for x in (each.train_x, each.test_x)])
+            reach = 1.12 * float(np.abs(every).max()) if len(every) else 2.2
             low, high = np.full(2, -reach), np.full(2, reach)
         else:
             outliers = 0.002 if len(seen) > 1000 else 0  # a few far-off rows would squeeze the rest into a corner
@@ -45,18 +50,18 @@ class Plane:
             margin = 0.08 * np.where(high > low, high - low, 1)
             low, high = low - margin, high + margin
         self.extent = (float(low[0]), float(high[0]), float(low[1]), float(high[1]))  # left, right, bottom, top
-        self._grids: dict[int, Floats] = {}
+        self._grids: dict[object, Floats] = {}
 
-    def grid(self, size: int) -> Floats:
-        """Encoded inputs for the centre of each pixel of a size x size map, row by row from the top."""
-        if size not in self._grids:
+    def grid(self, size: int, feed: Feed) -> Floats:
+        """A feed's inputs for the centre of each pixel of a size x size map, row by row from the top."""
+        if (key := (size, feed.lane.features, feed.lane.inputs_off)) not in self._grids:
             left, right, bottom, top = self.extent
             centres = (np.arange(size) + 0.5) / size
             x = np.tile(self._elsewhere, (size * size, 1))
             x[:, self.columns[1]] = np.repeat(top + centres * (bottom - top), size)
             x[:, self.columns[0]] = np.tile(left + centres * (right - left), size)
-            self._grids[size] = self.feed.encode(x)
-        return self._grids[size]
+            self._grids[key] = feed.encode(x)
+        return self._grids[key]
 
     def place(self, x: Floats) -> Floats:
         """(rows, 2): where rows fall on the map, from 0 to 1, measured from the top left."""
@@ -67,7 +72,8 @@ class Plane:
 def map_size(run: Run, wanted: int, products: float) -> int:
     """The wanted size, or less where that would take more multiplications than given."""
     weights = sum(stack.network.parameters.size for stack in run.stacks)
-    return max(16, min(wanted, int(sqrt(min(products / weights, GRID_VALUES / run.feed.inputs)))))
+    inputs = sum({(feed.lane.features, feed.lane.inputs_off): feed.inputs for feed in run.feeds}.values())
+    return max(16, min(wanted, int(sqrt(min(products / weights, GRID_VALUES / inputs)))))
 
 
 def colour_maps(outputs: Floats, regression: bool, dark: bool) -> NDArray[np.uint8]:

@@ -1,6 +1,8 @@
 """The boards of a race: a map for each lane on 2D data and tables, a sheet of test pictures on digits."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,7 +24,7 @@ SHOWN_POINTS = 2400  # training points on a map; test points get a third as many
 
 def _scoring(run: Run, view: View) -> str:
     """Says so wherever some figure on screen comes from a sample of the rows."""
-    sample, total = len(run.test_sample()), len(run.feed.test(run.epoch))
+    sample, total = len(run.test_sample()), len(run.test_rows())
     if sample == total:
         return ""
     if len(judged_rows(run, view.sharp)) == sample:
@@ -40,8 +42,11 @@ class RaceBoard(Board):
     """What all races show: accuracy, status, curves and weights."""
 
     def columns(self, run: Run) -> int:
-        varied = run.experiment.varied
-        return len(getattr(run.experiment, varied[-1])) if varied else 1
+        experiment = run.experiment
+        if experiment.named:  # a row for each name, where they all have a full one
+            counts = set(Counter(lane.name for lane in experiment.lanes).values())
+            return len(experiment.lanes) if len(counts) > 1 or counts == {1} else counts.pop()
+        return len(getattr(experiment, experiment.varied[-1])) if experiment.varied else 1
 
     def scene(self, run: Run) -> Payload:
         experiment = run.experiment
@@ -98,6 +103,13 @@ SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(56, 1e8), MapQuality(
 _planes: WeakKeyDictionary[Run, tuple[tuple[int, int], Plane]] = WeakKeyDictionary()
 
 
+def point_sets(run: Run) -> list[int]:
+    """For each lane, which entry of `MapBoard.points` is its own. Lanes with the same points share one."""
+    keys = [replace(lane, features=(), inputs_off=()).feeding_key for lane in run.experiment.lanes]
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    return [places[key] for key in keys]
+
+
 class MapBoard(RaceBoard):
     name = "maps"
 
@@ -111,16 +123,18 @@ class MapBoard(RaceBoard):
 
     def maps(self, run: Run, view: View) -> NDArray[np.uint8]:
         quality = SHARP if view.sharp else CROWDED if view.crowded else PLAYING
-        grid = self.plane(run, view).grid(map_size(run, quality.size, quality.products))
+        grid = partial(self.plane(run, view).grid, map_size(run, quality.size, quality.products))
         return colour_maps(run.outputs(grid), run.experiment.regression, view.dark)
 
-    def points(self, run: Run, view: View) -> Payload:
-        """Places from 0 to 1, and for each point its class or, in regression, its value."""
-        plane, train = self.plane(run, view), run.feed.train(int(run.epoch))
-        # Painted points come last and have to show.
-        train = train[-SHOWN_POINTS:] if run.experiment.edits else train[:SHOWN_POINTS]
-        parts = {"train": train, "test": run.feed.test(run.epoch)[: SHOWN_POINTS // 3]}
-        return {name: {"places": plane.place(rows.x), "y": rows.y} for name, rows in parts.items()}
+    def points(self, run: Run, view: View) -> list[Payload]:
+        """For each of `point_sets`: places from 0 to 1, and for each point its class or, in regression, its value."""
+        plane, sets = self.plane(run, view), []
+        for lane in {place: lane for lane, place in enumerate(point_sets(run))}.values():
+            # Painted points come last and have to show.
+            train = run.train_rows(lane)[slice(-SHOWN_POINTS, None) if run.experiment.edits else slice(SHOWN_POINTS)]
+            parts = {"train": train, "test": run.test_rows(lane)[: SHOWN_POINTS // 3]}
+            sets.append({name: {"places": plane.place(rows.true_x), "y": rows.y} for name, rows in parts.items()})
+        return sets
 
     def scene(self, run: Run) -> Payload:
         dataset = run.dataset
@@ -130,6 +144,7 @@ class MapBoard(RaceBoard):
             "sliced": dataset.train_x.shape[1] > 2,
             "predicts": dataset.preprocessing.get("target", "value"),
             "paintable": run.feed.paintable,
+            "pointSets": point_sets(run),
             "blank": not dataset.rows,
         }
 
@@ -139,7 +154,7 @@ class MapBoard(RaceBoard):
     def details(self, run: Run, view: View) -> Payload:
         details = super().details(run, view)
         if run.experiment.table and run.dataset.classes:
-            rows = judged_rows(run, view.sharp)
+            rows = judged_rows(run, view.sharp, view.lane)
             details["confusion"] = confusion(rows.y, run.network(view.lane).predict(rows.x)[0])
         return details
 
@@ -148,7 +163,7 @@ class MapBoard(RaceBoard):
         ends = np.reshape(plane.extent, (2, 2))
         return super().ahead(run, view) | {
             "points": self.points(run, view),
-            "pointsVersion": f"{run.experiment.key} {run.feed.version(run.epoch)} {plane.columns}",
+            "pointsVersion": f"{run.experiment.key} {run.rows_version} {plane.columns}",
             "extent": plane.extent,
             "axes": [
                 {"name": axis.name, "ends": (axis.mean + axis.scale * end).tolist()}

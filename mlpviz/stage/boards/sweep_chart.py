@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log10
+from math import inf, log10
 from typing import Any
 
 import numpy as np
 
+from mlpviz.experiment.kinds import Number
 from mlpviz.experiment.settings import COMPARABLE
+from mlpviz.stage.boards.sweep_scales import SCALES, Scale
+from mlpviz.stage.markup import for_plotly
 from mlpviz.stage.palette import lane_colour, rgb
 from mlpviz.sweep import Point, Sweep, summary
-from mlpviz.sweep.evidence import Spread
-from mlpviz.sweep.plan import LOG_AXES
+from mlpviz.sweep.plan import AXES, LOG_AXES
 
 Figure = dict[str, Any]
-MEASURES = {"accuracy": "Final accuracy", "epochs": "Epochs to target"}
-NEVER = 1.12  # times the stop epoch: where runs that never reach the target are drawn
+MEASURES = {"accuracy": "Final accuracy", "loss": "Final loss", "epochs": "Epochs to target"}
 GRID, FAINT, CLEAR = "rgba(128,128,128,0.18)", "rgba(128,128,128,0.7)", "rgba(0,0,0,0)"
 TOP, BOTTOM, PLOT, STRIP_ROW, CELL, HEADING = 66, 58, 350, 20, 42, 34  # pixels
 MOST_TICKS = 14
@@ -30,11 +31,15 @@ class _Axis:
     sweep: Sweep
     name: str
 
+    @property
+    def amounts(self) -> bool:
+        return isinstance(AXES[self.name].item, Number) and self.name != "data_seed"
+
     @cached_property
     def values(self) -> list[Any]:
-        values = list(getattr(self.sweep.experiment, self.name))
-        if self.name in (*LOG_AXES, "batch_size"):
-            values.sort(key=lambda value: value or np.inf)  # the full batch is the largest
+        values = list(self.sweep.experiment.values(self.name))
+        if self.amounts:
+            values.sort(key=lambda value: value or (inf if self.name == "batch_size" else 0))  # full is the largest
         return values
 
     @cached_property
@@ -49,13 +54,16 @@ class _Axis:
         if self.name == "hidden":
             even = len(value) > 1 and len(set(value)) == 1
             return f"{len(value)}×{value[0]}" if even else "-".join(map(str, value)) or "none"
-        if self.name in LOG_AXES:
+        if self.name in ("init_scale", "lr"):
             halved = self.name == "init_scale" and value < 1 and float(np.log2(value)).is_integer()
             return f"1/{1 / value:g}" if halved else f"{value:.3g}"
-        return str(value or "full") if self.name == "batch_size" else COMPARABLE[self.name].describe(value)
+        if self.name == "activation":
+            return for_plotly(self.sweep.groups[value])
+        about = AXES[self.name]
+        return for_plotly(about.wording(value) if isinstance(about.item, Number) else about.describe(value))
 
     def layout(self) -> Figure:
-        title, rules = COMPARABLE[self.name].label, self.sweep.experiment.init
+        title, rules = AXES[self.name].label, self.sweep.experiment.values("init")
         if self.name == "init_scale" and len(rules) == 1:
             rule = COMPARABLE["init"].describe(rules[0])
             title = "Init range ±r" if rules == ("fixed",) else f"Init scale (× the {rule} range)"
@@ -74,49 +82,16 @@ class _Axis:
 _STILL = {"fixedrange": True, "zeroline": False, "automargin": True, "gridcolor": GRID}
 
 
-@dataclass(frozen=True)
-class _Scale:
-    """What is plotted. Failed runs sit at the bad end of a fixed range, so nothing drops out or jumps."""
-
-    sweep: Sweep
-    measure: str
-
-    @property
-    def top(self) -> float:
-        return 1 if self.measure == "accuracy" else NEVER * self.sweep.experiment.epochs
-
-    @property
-    def title(self) -> str:
-        if self.measure == "epochs":
-            return f"Epochs to {summary.goal(self.sweep)} {self.sweep.measure.removesuffix(' R²')}"
-        return f"Final {self.sweep.measure}"
-
-    def spread(self, point: Point) -> Spread:
-        return Spread(*(min(max(value, 0), self.top) for value in getattr(point, self.measure)))
-
-    def text(self, point: Point) -> str:
-        if self.measure == "epochs":
-            return summary.epochs_text(point.epochs.median)
-        return summary.amount(self.sweep, point.accuracy.median, 0)
-
-    def ticks(self) -> Figure:
-        if self.measure == "accuracy":
-            values = [0, 0.25, 0.5, 0.75, 1]
-            return {"tickvals": values, "ticktext": [summary.amount(self.sweep, value, 0) for value in values]}
-        epochs = self.sweep.experiment.epochs
-        parts = next((parts for parts in (4, 5, 3) if not epochs % parts), 4)
-        values = [epochs * part / parts for part in range(parts + 1)]
-        return {"tickvals": [*values, self.top], "ticktext": [*(f"{value:g}" for value in values), "never"]}
+def measures(regression: bool) -> dict[str, str]:
+    return MEASURES | ({"accuracy": "Final R²"} if regression else {})
 
 
 def sweep_figure(sweep: Sweep, points: Sequence[Point], measure: str = "accuracy") -> Figure:
     """`layout.height` is the height that it needs, and stays the same while points arrive."""
-    across, scale = _Axis(sweep, sweep.axes[0]), _Scale(sweep, measure)
+    across, scale = _Axis(sweep, sweep.axes[0]), SCALES[measure](sweep, points)
     groups = {
-        COMPARABLE["activation"].describe(name): sorted(
-            (point for point in points if point.lane.activation == name), key=across.place
-        )
-        for name in sweep.experiment.activation
+        for_plotly(title): sorted((point for point in points if point.lane.activation == name), key=across.place)
+        for name, title in sweep.groups.items()
     }
     figure = (_lines if len(sweep.axes) == 1 else _heat_maps)(across, scale, groups)
     layout = figure["layout"]
@@ -127,9 +102,9 @@ def sweep_figure(sweep: Sweep, points: Sequence[Point], measure: str = "accuracy
     return figure
 
 
-def _lines(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> Figure:
+def _lines(across: _Axis, scale: Scale, groups: dict[str, list[Point]]) -> Figure:
     sweep, strip = scale.sweep, STRIP_ROW * len(groups)
-    ordered = across.name in (*LOG_AXES, "hidden", "batch_size")
+    ordered = across.amounts or across.name == "hidden"
     data: list[Figure] = []
     for number, (label, points) in enumerate(groups.items()):
         colour = lane_colour(number)
@@ -161,12 +136,12 @@ def _lines(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> Figu
         }
         data += [shared | band | {"visible": ordered}, shared | line | answers, shared | counts | answers]
     inner = PLOT + HEADING + strip
-    level = sweep.experiment.target if scale.measure == "accuracy" else sweep.experiment.epochs * (1 + NEVER) / 2
+    level, span = scale.level, scale.top - scale.bottom
     layout: Figure = {
         "height": TOP + inner + BOTTOM,
         "xaxis": across.layout() | {"anchor": "y2"},
-        "yaxis": {"title": {"text": scale.title}, "domain": [1 - PLOT / inner, 1], **scale.ticks(), **_STILL}
-        | {"range": [-0.03 * scale.top, 1.04 * scale.top]},
+        "yaxis": {"title": {"text": scale.title}, "domain": [1 - PLOT / inner, 1], **scale.ticks, **_STILL}
+        | {"range": [scale.bottom - 0.03 * span, scale.top + 0.04 * span]},
         "yaxis2": {"domain": [0, strip / inner], "range": [len(groups) - 0.5, -0.5], **_STILL, "showgrid": False}
         | {"tickvals": list(range(len(groups))), "ticktext": list(groups)},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "bgcolor": CLEAR},
@@ -180,22 +155,22 @@ def _lines(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> Figu
     return {"data": data, "layout": layout}
 
 
-def _heat_maps(across: _Axis, scale: _Scale, groups: dict[str, list[Point]]) -> Figure:
+def _heat_maps(across: _Axis, scale: Scale, groups: dict[str, list[Point]]) -> Figure:
     sweep = scale.sweep
     down = _Axis(sweep, sweep.axes[1])
     panel = min(max(CELL * len(down.values), 340 // len(groups)), 600)
     inner = len(groups) * (panel + HEADING) - HEADING
-    # Bright is good in both measures.
+    # Bright is good in every measure.
     colours = VIRIDIS if scale.measure == "accuracy" else VIRIDIS[::-1]
     layout: Figure = {
         "height": TOP + inner + BOTTOM,
         "xaxis": across.layout() | {"anchor": f"y{len(groups)}".removesuffix("1")},
         "coloraxis": {
-            "cmin": 0,
+            "cmin": scale.bottom,
             "cmax": scale.top,
             "colorscale": [[index / (len(colours) - 1), colour] for index, colour in enumerate(colours)],
             "colorbar": {"title": {"text": scale.title, "side": "right"}, "thickness": 10, "outlinewidth": 0}
-            | {"xpad": 2, "ypad": 0, **scale.ticks()},
+            | {"xpad": 2, "ypad": 0, **scale.ticks},
         },
         "shapes": [],
         "annotations": [],
@@ -257,4 +232,4 @@ def _failures(point: Point) -> str:
 def _hover(sweep: Sweep, point: Point) -> str:
     (_, arm), *facts = summary.row(sweep, point).items()
     note = ["<i>So far: still training</i>"] if point.provisional else []
-    return "<br>".join([f"<b>{arm}</b>", *note, *(f"{name}: {value}" for name, value in facts)])
+    return "<br>".join([f"<b>{for_plotly(arm)}</b>", *note, *(f"{name}: {value}" for name, value in facts)])

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from mlpviz.experiment.settings import COMPARABLE
 from mlpviz.stage.board import Payload
-from mlpviz.stage.boards.sweep_chart import MEASURES, sweep_figure
+from mlpviz.stage.boards.sweep_chart import measures, sweep_figure
 from mlpviz.sweep import Point, summary
+from mlpviz.sweep.plan import AXES
 from mlpviz.sweep.sliced import SlicedSweep
 
 
@@ -13,6 +13,7 @@ def sweep_panel(sliced: SlicedSweep, points: Sequence[Point], measure: str, runn
     sweep, evidence = sliced.sweep, sliced.evidence
     mark, unfinished = ("point", "Hollow points") if len(sweep.axes) == 1 else ("cell", "Cells marked …")
     caveat = f" {unfinished} are not final." if any(point.provisional for point in points) else ""
+    axes = " and ".join(AXES[name].label.lower() for name in sweep.axes)
     return {
         "sweep": sweep.key,
         "running": running,
@@ -20,7 +21,7 @@ def sweep_panel(sliced: SlicedSweep, points: Sequence[Point], measure: str, runn
         "progress": min(sliced.progress, 1),
         "status": _status(sliced, running),
         "figure": sweep_figure(sweep, points, measure),
-        "alt": f"{MEASURES[measure]} by {' and '.join(COMPARABLE[name].label.lower() for name in sweep.axes)}",
+        "alt": f"{measures(sweep.experiment.regression)[measure]} by {axes}",
         "verdict": summary.verdict(sweep, points),
         "caption": f"Click a {mark} to watch its race. {summary.reading(sweep, evidence.complete)}{caveat}",
     }

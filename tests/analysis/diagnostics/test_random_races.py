@@ -1,7 +1,7 @@
 """Whatever the race, the words agree with the numbers that are shown beside them."""
 
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import given, settings
@@ -102,7 +102,7 @@ def test_statuses_marks_and_the_verdict_agree_with_the_scores(race, moments):
 @given(RACES)
 def test_a_lanes_status_does_not_depend_on_its_rivals(race):
     race = replace(race, lr=(0.3, 0.01), lr_changes=(), optimizer="sgd", init_scale=1)
-    runs = [Run(race), Run(replace(race, **{name: [value] for name, value in asdict(race.lanes[-1]).items()}))]
+    runs = [Run(race), Run(race.alone(race.lanes[-1]))]
     for run in runs:
         run.seek(20)
     together, alone = (standings(run)[-1] for run in runs)

@@ -92,4 +92,4 @@ def test_the_report_needs_no_network_and_keeps_a_file_name_as_text():
     assert "&lt;img src=x&gt;.csv" in html
     assert "<img src=x>" not in html
     assert "<script src" not in html.replace(' charset="utf-8" src', " src")
-    assert html.count('"showSendToCloud": false') == 2
+    assert html.count('"showSendToCloud": false') == 3

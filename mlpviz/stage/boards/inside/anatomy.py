@@ -20,13 +20,13 @@ def anatomy(run: Run) -> dict[str, Any]:
         {
             "sizes": list(run.locate(number)[0].network.sizes),
             "activation": ACTIVATIONS[lane.activation].label,
+            "inputs": list(run.feeds[number].input_names),
         }
         for number, lane in enumerate(experiment.lanes)
     ]
     return {
         "shapes": shapes,
         "inks": [{"positive": inks(dark).positive, "negative": inks(dark).negative} for dark in (False, True)],
-        "inputs": list(run.feed.input_names),
         "outputs": list(dataset.classes) or ["value"],
         "regression": not dataset.classes,
         "imageSide": dataset.image_side,
@@ -39,7 +39,7 @@ def trouble(run: Run, lane: int, needs_rows: bool = True) -> str:
     if not np.isfinite(stack.network.parameters[place]).all():
         when = min(float(run.diverged_at[lane]), run.epoch)
         return f"This lane had diverged by epoch {when:.4g}: its numbers overflowed. Rewind to watch it happen."
-    return NO_ROWS if needs_rows and not len(run.feed.train(int(run.epoch))) else ""
+    return NO_ROWS if needs_rows and not len(run.train_rows(lane)) else ""
 
 
 def whole(view: View, name: str, default: int, count: int) -> int:

@@ -117,9 +117,9 @@ class NetworkBoard(Board):
     def details(self, run: Run, view: View) -> Payload:
         if run.dataset.image_side:
             return {}
-        rows = run.feed.train(int(run.epoch))[-SHOWN_POINTS:]  # painted points come last
+        rows = run.train_rows(view.lane)[-SHOWN_POINTS:]  # painted points come last
         plane = self._plane_for(run, view)
-        return {"points": {"places": plane.place(rows.x), "y": rows.y}, "axes": [axis.name for axis in plane.axes]}
+        return {"points": {"places": plane.place(rows.true_x), "y": rows.y}, "axes": [axis.name for axis in plane.axes]}
 
     def _plane_for(self, run: Run, view: View) -> Plane:
         axes = view.option("across", 0), view.option("up", 1)
@@ -131,7 +131,7 @@ class NetworkBoard(Board):
         wanted, products = SHARP if view.sharp and not view.crowded else PLAYING
         cost = network.parameters.size + UNIT_COST * sum(network.sizes)
         side = max(8, min(wanted, int(sqrt(products / cost))) // 8 * 8)
-        grid, signals = self._plane_for(run, view).grid(side), Signals(network, side * side)
+        grid, signals = self._plane_for(run, view).grid(side, run.feeds[view.lane]), Signals(network, side * side)
         outputs = network.forward(grid, signals)
         layers = [grid, *(hidden.a[0] for hidden in signals.hidden), outputs[0]]
         return [a.T[units].reshape(-1, side, side) for a, units in zip(layers, windows, strict=True)], outputs

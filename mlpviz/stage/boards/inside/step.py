@@ -56,7 +56,7 @@ class StepBoard(Board):
     name = "step"
 
     def scene(self, run: Run) -> Payload:
-        centred = run.dataset.image_side and run.experiment.centre
+        centred = run.dataset.image_side and all(run.experiment.values("centre"))
         return anatomy(run) | {"inputsAre": "x, rescaled" if run.experiment.table else "x, centred" if centred else "x"}
 
     def frame(self, run: Run, view: View) -> Payload:
@@ -88,7 +88,7 @@ class StepBoard(Board):
                 "loss": step.loss,
             }
         if run.dataset.image_side:
-            frame["pixels"] = (255 * np.clip(step.a[0] + run.feed.pixel_mean, 0, 1)).astype(np.uint8)
+            frame["pixels"] = (255 * np.clip(step.a[0] + run.feeds[view.lane].pixel_mean, 0, 1)).astype(np.uint8)
         return frame
 
     def details(self, run: Run, view: View) -> Payload:

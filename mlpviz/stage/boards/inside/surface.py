@@ -89,7 +89,7 @@ class SurfaceBoard(Board):
     def details(self, run: Run, view: View) -> Payload:
         deadline = perf_counter() + WORK_SECONDS
         cut, contest = _read(run, view)
-        message = trouble(run, view.lane) if len(run.train_sample()) else NO_ROWS
+        message = trouble(run, view.lane) if len(run.train_rows(view.lane)) else NO_ROWS
         if message and (cut.kind != "trail" or message == NO_ROWS):  # a diverged lane still has a path
             return {"trouble": message}
         ground = self._ground
@@ -120,9 +120,9 @@ def _read(run: Run, view: View) -> tuple[Cut, Contest]:
 
 def _cut(run: Run, cut: Cut) -> Ground:
     if cut.kind == "weights":
-        plane, names = weight_slice(run, cut.lane, cut.unit), run.feed.input_names
+        plane, names = weight_slice(run, cut.lane, cut.unit), run.feeds[cut.lane].input_names
         titles = [
-            "Bias" if i == run.feed.inputs else f"Weight from {names[i] if names else f'pixel {i + 1}'}"
+            "Bias" if i == run.feeds[cut.lane].inputs else f"Weight from {names[i] if names else f'pixel {i + 1}'}"
             for i in busiest_inputs(plane.rows)
         ]
     else:
@@ -142,7 +142,7 @@ def _cut(run: Run, cut: Cut) -> Ground:
         history, stride = run.history, len(run.history) // CURVE_POINTS + 1
         losses = history["train_loss"][::stride, cut.lane].tolist()
         ground.curve = dict(zip(history.epochs[::stride].tolist(), losses, strict=True))
-        ground.alike = measured_alike(run, plane)
+        ground.alike = measured_alike(run, cut.lane, plane)
     return ground
 
 

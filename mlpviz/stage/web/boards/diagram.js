@@ -10,14 +10,14 @@ const REACH = 5; // how near, in pixels, the pointer has to be to an edge
 export const columnTitle = (column, sizes) =>
   column === 0 ? "Inputs" : column === sizes.length - 1 ? "Outputs" : `Hidden ${column}`;
 
-export function unitName(scene, sizes, { column, unit }) {
-  if (column === 0) return scene.inputs[unit] ?? `pixel ${unit + 1}`;
+export function unitName(scene, { sizes, inputs }, { column, unit }) {
+  if (column === 0) return inputs[unit] ?? `pixel ${unit + 1}`;
   if (column < sizes.length - 1) return `unit ${unit + 1}`;
   return scene.regression ? "the output" : `output ${scene.outputs[unit]}`;
 }
 
-export function sourceName(scene, sizes, { layer, source }) {
-  return source === sizes[layer] ? "bias" : unitName(scene, sizes, { column: layer, unit: source });
+export function sourceName(scene, lane, { layer, source }) {
+  return source === lane.sizes[layer] ? "bias" : unitName(scene, lane, { column: layer, unit: source });
 }
 
 // Where a weight lies in a frame's (sources + 1, units) array for its layer, or -1 if it is not drawn.

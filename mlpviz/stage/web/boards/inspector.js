@@ -31,7 +31,7 @@ export class Inspector {
     const place = target ?? { column: 1, unit: frame.columns[1].first };
     const row = place.unit - frame.columns[place.column].first;
     const unit = Object.fromEntries(Object.entries(frame.units[place.column]).map(([name, all]) => [name, all[row]]));
-    const name = `${columnTitle(place.column, sizes)}: ${unitName(scene, sizes, place)}`;
+    const name = `${columnTitle(place.column, sizes)}: ${unitName(scene, scene.lanes[frame.lane], place)}`;
     setText(this.title, overview ? "What the network says" : name);
 
     const { context, size, ink } = this.sheet.begin();
@@ -77,7 +77,10 @@ export class Inspector {
     const cells = sources.map((source) => {
       const index = entry(frame.columns, sizes, { layer, source, unit });
       const values = [frame.weights[layer][index], frame.gradients[layer][index]];
-      return [sourceName(scene, sizes, { layer, source }), ...values.map((value) => figure(value, 5))];
+      return [
+        sourceName(scene, scene.lanes[frame.lane], { layer, source }),
+        ...values.map((value) => figure(value, 5)),
+      ];
     });
     setRows(this.rows, cells, sources.indexOf(chosen));
   }
@@ -88,7 +91,7 @@ function facts(scene, frame, target, unit) {
   if ("source" in target) {
     const weight = { ...target, layer: target.column - 1 };
     const index = entry(frame.columns, sizes, weight);
-    const name = sourceName(scene, sizes, weight);
+    const name = sourceName(scene, scene.lanes[frame.lane], weight);
     const [value, gradient] = [frame.weights, frame.gradients].map((layers) => figure(layers[weight.layer][index], 5));
     return `${target.source === sizes[weight.layer] ? "Bias" : `Weight from ${name}`}: ${value}, with gradient ${gradient}.`;
   }

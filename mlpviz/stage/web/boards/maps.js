@@ -18,12 +18,12 @@ export default function mount(root, stage) {
     root,
     () => ahead.extent,
     (label, x, y) => {
-      for (const { points } of lanes) {
+      lanes.forEach(({ points }, lane) => {
         const target = { context: points.getContext("2d"), width: points.clientWidth, height: points.clientHeight };
         drawPoints(target, { places: [x, y], y: [label] }, scene, stage.colours, {
-          crowd: ahead.points.train.y.length,
+          crowd: ahead.points[scene.pointSets[lane]].train.y.length,
         });
-      }
+      });
     },
   );
   const layout = raceLayout(root, stage, {
@@ -62,12 +62,12 @@ export default function mount(root, stage) {
 
   function paintPoints() {
     if (!ahead) return;
-    const { train, test } = ahead.points;
-    const crowd = train.y.length + test.y.length;
     lanes.forEach(({ points }, lane) => {
       const target = surface(points, lane ? undefined : () => requestAnimationFrame(paintPoints));
-      if (lane && lanes[0].points.width)
-        return target.context.drawImage(lanes[0].points, 0, 0, target.width, target.height);
+      const twin = lanes[scene.pointSets.indexOf(scene.pointSets[lane])].points; // the first with these points
+      if (twin !== points && twin.width) return target.context.drawImage(twin, 0, 0, target.width, target.height);
+      const { train, test } = ahead.points[scene.pointSets[lane]];
+      const crowd = train.y.length + test.y.length;
       drawPoints(target, train, scene, stage.colours, { crowd });
       return drawPoints(target, test, scene, stage.colours, { crowd, hollow: true });
     });
@@ -78,6 +78,7 @@ export default function mount(root, stage) {
       scene = next;
       const rebuilt = layout.setScene(scene);
       painter.setScene(scene, rebuilt);
+      if (ahead && ahead.points.length <= Math.max(...scene.pointSets)) ahead = undefined; // another race's
       drawn = undefined;
       setText(key, `● training  ○ ${scene.heldOut}`);
       if (!rebuilt) return;

@@ -72,7 +72,7 @@ export default function mount(root, stage) {
     const kind = edges.value ? "gradients" : "weights";
     const scale = largest(frame[kind], frame.columns, edges.value ? 1e-30 : frame.reference);
     const roomFor = (names) => Math.min(110, 18 + 7 * Math.max(2, ...names.map((name) => name.length)));
-    const [left, right] = [roomFor(scene.inputs), roomFor(scene.regression ? [] : scene.outputs)];
+    const [left, right] = [roomFor(scene.lanes[frame.lane].inputs), roomFor(scene.regression ? [] : scene.outputs)];
     const { context, size, ink } = sheet.begin(left + right + 76 * (sizes.length - 1));
     const box = { tallest: 60, square: true, left, right };
     diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
@@ -97,7 +97,7 @@ export default function mount(root, stage) {
       );
       diagram.outline(box, target && touches(column, unit));
       const [y, room] = [box.y + box.h / 2, (column ? right : left) - 8];
-      if (!column) diagram.text(scene.inputs[unit], box.x - 6, y, { align: "right", room, size: 13 });
+      if (!column) diagram.text(scene.lanes[frame.lane].inputs[unit], box.x - 6, y, { align: "right", room, size: 13 });
       if (column === sizes.length - 1 && !scene.regression) {
         diagram.text(scene.outputs[unit], box.x + box.w + 6, y, { align: "left", room, size: 13 });
       }

@@ -107,7 +107,7 @@ export default function mount(root, stage) {
     source.set(
       chosen.source,
       sizes[chosen.layer] + 1,
-      `(${sourceName(scene, sizes, chosen)}${chosen.source < sizes[chosen.layer] ? "; the bias is last" : ""})`,
+      `(${sourceName(scene, scene.lanes[frame.lane], chosen)}${chosen.source < sizes[chosen.layer] ? "; the bias is last" : ""})`,
     );
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
@@ -121,7 +121,7 @@ export default function mount(root, stage) {
 
   function draw(sizes, chosen, phase) {
     const last = sizes.length - 1;
-    const left = scene.imageSide ? 62 : scene.inputs.some((name) => name.length > 4) ? 110 : 34;
+    const left = scene.imageSide ? 62 : scene.lanes[frame.lane].inputs.some((name) => name.length > 4) ? 110 : 34;
     const nameRoom = scene.regression ? 0 : scene.outputs.some((name) => name.length > 2) ? 90 : 18;
     const { context, size, ink } = sheet.begin(left + nameRoom + 90 + 112 * sizes.length);
     const box = { widest: 72, tallest: 26, left, right: nameRoom + 90 };
@@ -146,7 +146,8 @@ export default function mount(root, stage) {
       diagram.outline(box, phase === LOSS ? column === last : column === chosen.layer + 1 && unit === chosen.unit);
       const color = reached(column) ? ink.text : ink.muted;
       diagram.text(reached(column) ? figure(value, 3) : "?", box.x + box.w / 2 + 1, y + 0.5, { color });
-      if (!column) diagram.text(unitName(scene, sizes, place), box.x - 6, y, { align: "right", room: left - 7 });
+      if (!column)
+        diagram.text(unitName(scene, scene.lanes[frame.lane], place), box.x - 6, y, { align: "right", room: left - 7 });
       if (column < last) return;
       const x = box.x + box.w + 7;
       if (nameRoom) diagram.text(scene.outputs[unit], x, y, { align: "left", room: nameRoom, weight: 600 });
