@@ -151,10 +151,19 @@ def _bundled(name: str) -> list[NDArray[Any]]:
     return [x[train], y[train], x[test], y[test]]
 
 
+def idx_files(name: str) -> dict[str, bytes]:
+    """A bundled set as MLPVIZ_DATA would hold it, for a Python without the library that it comes in."""
+    arrays = (array.astype(np.uint8) for array in _bundled(name))
+    return {
+        file: bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
+        for file, array in zip(IDX_FILES, arrays, strict=True)
+    }
+
+
 @cache
 @within_memory
 def _load(name: str) -> Dataset:
-    arrays = [_read_idx(path) for path in _idx_paths(name) or ()] if name in SOURCES else _bundled(name)
+    arrays = [_read_idx(path) for path in paths] if (paths := _idx_paths(name)) else _bundled(name)
     side, brightest = (8, 16) if name == "digits" else (28, 255)
     classes = SOURCES[name].classes if name in SOURCES else DIGIT_NAMES
     parts: list[NDArray[Any]] = []

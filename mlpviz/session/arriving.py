@@ -19,6 +19,7 @@ def arrive(desk: Desk, link: Link, known: Race | None = None) -> None:
         desk.go(page)
         desk.problems += desk.course.open(texts)
     elif page == "sweep":
+        desk.equipment.require("sweeps")
         _sweep(desk, texts, known)
     else:
         view = texts.pop("view", "")
@@ -36,6 +37,8 @@ def _race(desk: Desk, texts: dict[str, str], known: Race | None) -> None:
     if not (texts or moment):
         return
     own = known if known and known.experiment.table else desk.shelf.with_table()
+    if (given := desk.equipment.table) and texts.get("data") == "table" and not (known and own is known):
+        own = None if desk.intake.missing else Race(desk.pool, given.race())
     experiment, problems = read_experiment(texts, OPENING_DATA[desk.shelf.kind], own)
     if texts.get("data") == "table" and not own:
         moment = {}

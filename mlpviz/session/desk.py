@@ -8,8 +8,9 @@ from mlpviz.data.download import Progress
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.session.bench import Bench, points
 from mlpviz.session.course import Course
+from mlpviz.session.equipment import Equipment
 from mlpviz.session.files import File, Source
-from mlpviz.session.intake import Intake
+from mlpviz.session.intake import SAVED_RUN, Intake
 from mlpviz.session.links import Link, place_playhead
 from mlpviz.session.playhead import Playhead, opening_lane
 from mlpviz.session.pool import Pool
@@ -40,8 +41,8 @@ class Offer:
 
 
 class Desk:
-    def __init__(self, pool: Pool, root: str, embedded: bool) -> None:
-        self.pool, self.root, self.embedded = pool, root, embedded
+    def __init__(self, pool: Pool, root: str, embedded: bool, equipment: Equipment) -> None:
+        self.pool, self.root, self.embedded, self.equipment = pool, root, embedded, equipment
         self.shelf, self.writing, self.course, self.bench = Shelf(pool), Writing(), Course(pool), Bench()
         self.intake = Intake(self.shelf)
         self.page = PLANE
@@ -56,6 +57,14 @@ class Desk:
         self.films: dict[str, tuple[object, bytes | str]] = {}  # by kind: what it is of, and the file or why not
         self.filming = ""  # the kind that is asked for
         pool.keep(self)
+
+    @property
+    def pages(self) -> dict[str, str]:
+        return {name: title for name, title in PAGES.items() if name != "sweep" or self.equipment.has("sweeps")}
+
+    @property
+    def on_given_table(self) -> bool:
+        return bool(self.equipment.table and self.race.experiment.table and not self.race.source)
 
     @property
     def race(self) -> Race:
@@ -87,6 +96,7 @@ class Desk:
     def start(self, experiment: Experiment, source: Source = None, moment: Mapping[str, str] | None = None) -> None:
         """Make this the viewer's race, and go to its page. On InputError the race they had is left as it was."""
         if needs_download(experiment.data):
+            self.equipment.require("downloads")
             self.offer, self.shelf.kind = Offer(experiment, moment or {}), DIGITS
         else:
             self.problems += place_playhead(self.shelf.show(experiment, source), moment or {})
@@ -106,6 +116,8 @@ class Desk:
             self.intake.missing.pop(file.name, None)
 
     def take(self, file: File) -> None:
+        if not file.name.lower().endswith(SAVED_RUN):
+            self.equipment.require("tables")
         if self.intake.open(file):
             self.offer = None
             self.go_to_race()

@@ -125,6 +125,8 @@ def recall(desk: Desk, made_text: str, moments_text: str, donor: Desk | None) ->
 def _recall_race(desk: Desk, memo: RaceMemo, playhead: Playhead, donor: Desk | None) -> None:
     if lent := donor and donor.shelf.races.get(memo.name):
         race = Race(desk.pool, lent.experiment, lent.source, memo.name)
+    elif memo.settings.get("data") == TABLE and not memo.file and desk.equipment.table:
+        race = Race(desk.pool, desk.equipment.table.race().updated(memo.settings), name=memo.name)
     elif memo.settings.get("data") == TABLE:
         desk.intake.missing[memo.file] = Missing(memo.settings, memo.options, memo.picks, playhead)
         return

@@ -9,11 +9,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from mlpviz.data.download import Progress
-from mlpviz.errors import InputError
+from mlpviz.errors import InputError, within_memory
 from mlpviz.session import memo, pages
 from mlpviz.session.arriving import arrive
 from mlpviz.session.controls import Page
-from mlpviz.session.desk import PAGES, Desk
+from mlpviz.session.desk import Desk
+from mlpviz.session.equipment import Equipment
 from mlpviz.session.files import File
 from mlpviz.session.links import Link
 from mlpviz.session.pool import Pool
@@ -33,13 +34,18 @@ class Session:
     """Nothing that a viewer does raises: what is refused changes nothing, and `controls()` says why."""
 
     def __init__(
-        self, pool: Pool | None = None, root: str = "", embedded: bool = False, compress: bool = False
+        self,
+        pool: Pool | None = None,
+        root: str = "",
+        embedded: bool = False,
+        compress: bool = False,
+        equipment: Equipment | None = None,
     ) -> None:
         """Sessions with one `pool` share runs and memory. `root` is the app's address, for links to share.
 
         `compress` sends pictures as JPEG and PNG, which needs Pillow.
         """
-        self.desk = Desk(pool or Pool(), root, embedded)
+        self.desk = Desk(pool or Pool(), root, embedded, equipment or Equipment())
         self._viewing = Viewing(self.desk, compress)
         self._entry = token_hex(4)
         self._changes = 0
@@ -55,7 +61,7 @@ class Session:
     def set(self, name: str, value: Any = None) -> None:
         """A control of `controls()` changed, or a button was pressed. The control "page" is always there."""
         with self._changing(), self._new_entry():
-            if name == "page" and value in [*PAGES]:
+            if name == "page" and value in [*self.desk.pages]:
                 self.desk.go(value)
             elif control := self.controls().find(name):  # else it has left the page since the viewer saw it
                 control.use(value)
@@ -69,7 +75,7 @@ class Session:
             chore, place = self.desk.chore, self._place()
             try:
                 with self.desk.pool.heavy if control.heavy else nullcontext():
-                    control.act(progress)
+                    within_memory(control.act)(progress)
             except InputError as error:
                 self.desk.problems, self.desk.stuck = [str(error)], True
             with self._lock:

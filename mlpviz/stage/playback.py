@@ -94,7 +94,7 @@ class Batch:
             dark=request.dark,
             options=request.options,
             head=request.head,
-            crowded=TURNS.crowd > 1.5,
+            crowded=TURNS.crowded,
         )
         self.header: dict[str, Any] = {"ms": 0, "dark": request.dark}
         self.frames: list[bytes] = []

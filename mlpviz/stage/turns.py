@@ -15,11 +15,16 @@ TURN_SECONDS = 0.05  # how long one turn should last
 class Turns:
     def __init__(self) -> None:
         self.crowd = 0.0  # how many were ahead in the queue, on average of late
+        self.slow = False  # a host's word that its machine cannot keep up, however short the queue
         self._guard = threading.Lock()
         self._busy = False
         self._urgent: deque[threading.Event] = deque()
         self._waiting: deque[threading.Event] = deque()
         self._served = 0
+
+    @property
+    def crowded(self) -> bool:
+        return self.slow or self.crowd > 1.5
 
     @contextmanager
     def take(self, urgent: bool = False) -> Iterator[None]:

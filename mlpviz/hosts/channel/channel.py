@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from mlpviz.errors import InputError, within_memory
 from mlpviz.hosts.channel.described import MODULES, as_offered, described
-from mlpviz.session import PAGES, Entry, File, Page, Session
+from mlpviz.session import Entry, File, Page, Session
 from mlpviz.session.links import Link
 from mlpviz.stage.requests import Name
 from mlpviz.stage.thumbnails import dots
@@ -45,6 +45,8 @@ class Channel:
             reply, content = self._do(asked, buffers)
         except InputError as error:
             reply, content = {"problem": str(error)}, []
+            if asked.kind != "download":  # which has a place of its own to say so
+                self.session.desk.problems, self._drawn = [str(error)], None
         if asked.kind in ("show", "set", "upload", "work", "open"):
             self._drawn = None  # even a refusal has to put the control back
         self._send({"answers": asked.id} | reply | self._news(), content)
@@ -97,7 +99,7 @@ class Channel:
 
     def _place(self) -> Json:
         session, desk = self.session, self.session.desk
-        pages = [{"name": name, "path": str(Link(name, {})), "title": title} for name, title in PAGES.items()]
+        pages = [{"name": name, "path": str(Link(name, {})), "title": title} for name, title in desk.pages.items()]
         # A module is built anew wherever `place` differs.
         return {"name": session.page, "place": f"{session.page} {desk.racing}", "pages": [] if desk.embedded else pages}
 

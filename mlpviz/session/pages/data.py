@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from mlpviz.data.digits import DIGIT_SETS
+from mlpviz.data.digits import DIGIT_SETS, needs_download
 from mlpviz.data.toys import TOYS
 from mlpviz.experiment.experiment import recipe
 from mlpviz.experiment.presets import opening_race
+from mlpviz.experiment.settings import TABLE
 from mlpviz.session.controls import Control, holder, words
 from mlpviz.session.desk import Chore, Desk
 from mlpviz.session.files import File
@@ -25,6 +26,14 @@ def toy_picker(desk: Desk) -> Control:
     return Control("thumbnails", "toy", "Data", desk.race.experiment.data, offered, act=choose)
 
 
+def given_table(desk: Desk) -> Controls:
+    if table := desk.equipment.table:
+        chosen, offered = TABLE if desk.on_given_table else None, {TABLE: table.name}
+        yield Control(
+            "pills", "given_table", "Table", chosen, offered, bare=True, act=lambda _: desk.start(table.race())
+        )
+
+
 def picture_set_picker(desk: Desk) -> Control:
     def choose(name: str) -> None:
         experiment, usual = desk.race.experiment, recipe(name)
@@ -36,7 +45,10 @@ def picture_set_picker(desk: Desk) -> Control:
         desk.start(experiment.updated(lengths | {"data": name, "lr_changes": (), "typed_weights": ()}))
 
     help_text = "The first two come with the app. The full sets are downloaded once, when you ask."
-    return Control("select", "picture_set", "Data", desk.race.experiment.data, DIGIT_SETS, help=help_text, act=choose)
+    offered = DIGIT_SETS
+    if not desk.equipment.has("downloads"):
+        offered, help_text = {name: label for name, label in offered.items() if not needs_download(name)}, ""
+    return Control("select", "picture_set", "Data", desk.race.experiment.data, offered, help=help_text, act=choose)
 
 
 def put_aside(desk: Desk) -> Control:
@@ -59,6 +71,8 @@ def uploader(desk: Desk, label: str) -> Control:
     def take(files: list[File]) -> None:
         desk.chore = Chore("Reading the file", lambda progress: desk.take(files[0]))
 
+    if not desk.equipment.has("tables"):
+        return Control("upload", "file", label, options={"mlpviz": ""}, act=take)
     kinds = "A table (CSV, text, ARFF, Orange, xlsx, xls or ods) or a saved run (.mlpviz)"
     help_text = f"{kinds}. It stays in memory, for this tab alone."
     return Control("upload", "file", label, help=help_text, act=take)

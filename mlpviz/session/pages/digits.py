@@ -35,7 +35,8 @@ def _read(desk: Desk, view: Control) -> Controls:
 
     writing = desk.writing
     source = Control("segments", "source", "Source", writing.source, SOURCES, bare=True, act=writing.look_at)
-    yield holder("row", [source, view], "digits_pickers")
+    photos = desk.equipment.has("photos")
+    yield holder("row", [source, view] if photos else [view], "digits_pickers")
     sources: dict[str, Callable[[Desk], Controls]] = {"upload": _uploads, "camera": _camera, "examples": _examples}
     yield holder(
         "group", sources[writing.source](desk) if writing.source in sources else [Control("pad")], writing.source
@@ -51,6 +52,8 @@ def _read(desk: Desk, view: Control) -> Controls:
         for name, (label, text) in STEP_HELP.items()
     )
     yield holder("row", switches)
+    if not photos:
+        yield words("caption", desk.equipment.elsewhere)
 
 
 def _examples(desk: Desk) -> Controls:

@@ -63,7 +63,9 @@ def _prediction(desk: Desk) -> Controls:
 
 
 def _race(desk: Desk) -> Controls:
-    if needs_download(data := desk.course.part.experiment.data):
+    if needs_download(data := desk.course.part.experiment.data) and not desk.equipment.has("downloads"):
+        yield words("error", f"This lesson's race needs the data set {data}, which only the mlpviz app has.")
+    elif needs_download(data):
         yield words("error", f"This lesson's race needs the data set {data}. Go on in Race to download it.")
         yield _to_race(desk)
     else:

@@ -10,9 +10,10 @@ def page(desk: Desk) -> Page:
         return Page((Control("stage"),))
     sidebar = (
         data.toy_picker(desk),
+        *data.given_table(desk),
         data.put_aside(desk),
         *tables.pickers(desk),
         *settings.race_controls(desk),
-        data.uploader(desk, "Your own table, or a saved run"),
+        data.uploader(desk, "Your own table, or a saved run" if desk.equipment.has("tables") else "Open a saved run"),
     )
     return Page((Control("stage"), *tables.report(desk.race)), sidebar)

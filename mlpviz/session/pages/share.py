@@ -19,7 +19,7 @@ def dialog(desk: Desk) -> Control:
     epoch = desk.race.playhead.shown
     tabs = [
         holder("group", _link_and_file(desk, epoch), label="Link and file"),
-        holder("group", _slides(desk, epoch), label="For slides"),
+        *([holder("group", _slides(desk, epoch), label="For slides")] if desk.equipment.has("films") else []),
         holder("group", _homework(desk.race, epoch), label="For homework"),
     ]
     about = words("caption", f"Everything here is of the race as it stands on screen, at epoch {epoch:,.6g}.")
@@ -27,7 +27,7 @@ def dialog(desk: Desk) -> Control:
 
 
 def _link_and_file(desk: Desk, epoch: float) -> Controls:
-    if desk.race.experiment.table:
+    if desk.race.experiment.table and not desk.on_given_table:
         yield words("info", "A link cannot carry your own table. Save the run and send that file.")
     else:
         link = desk.race_link(desk.share_moment)
