@@ -7,7 +7,7 @@ from mlpviz.data.toys import TOYS
 from mlpviz.experiment.experiment import recipe
 from mlpviz.experiment.presets import opening_race
 from mlpviz.experiment.settings import TABLE
-from mlpviz.session.controls import Control, holder, words
+from mlpviz.session.controls import Control, Controls, holder, words
 from mlpviz.session.desk import Chore, Desk
 from mlpviz.session.files import File
 from mlpviz.session.race import Race, kind_of
