@@ -73,7 +73,7 @@ class Experiment(Shared, _Lists):
             raise InputError(f"These lists make {count:,} lanes, and the limit is {MAX_LANES:,}. Shorten one.")
         if self.data not in TOYS:
             own["points_from"] = 0
-        elif not self.points_from and (self.points[1:] or any("points" in dict(own) for _, own in self.named)):
+        elif not self.points_from and (self.points[1:] or "points" in self._owned):
             # Never the largest of the list, or adding a lane would change the points of all the others.
             own["points_from"] = self.points[0] if len(self.points) == 1 else Lane.points
 
@@ -90,7 +90,7 @@ class Experiment(Shared, _Lists):
         return {name: each.kind.write(self.setting(name)) for name, each in SETTINGS.items() if self._writes(each)}
 
     def _writes(self, setting: Setting) -> bool:
-        if setting.written == "always" or setting.name in self.varied:
+        if setting.written == "always" or setting.name in self.varied or setting.name in self._owned:
             return True
         return self.heeds(setting) if setting.written == "acts" else self.setting(setting.name) != setting.default
 
@@ -156,8 +156,12 @@ class Experiment(Shared, _Lists):
     @cached_property
     def compared(self) -> tuple[str, ...]:
         """The settings in which lanes differ, by a list or by a named lane's own value."""
-        own = {name for each in self.named for name, _ in each.changes}
-        return tuple(name for name in COMPARABLE if name in self.varied or (name in own and self.values(name)[1:]))
+        return tuple(n for n in COMPARABLE if n in self.varied or (n in self._owned and self.values(n)[1:]))
+
+    @cached_property
+    def _owned(self) -> set[str]:
+        """The settings of which some named lane has its own value."""
+        return {name for each in self.named for name, _ in each.changes}
 
     @cached_property
     def lanes(self) -> tuple[Lane, ...]:
