@@ -8,6 +8,7 @@ import argparse
 import os
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
 from math import inf
@@ -19,7 +20,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from mlpviz.data.digits import load_digit_set, needs_download
-from mlpviz.estimator import MLPClassifier
+from mlpviz.estimator import MLPClassifier, MLPRegressor
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.training.run import Run
 
@@ -82,6 +83,22 @@ def one_network(title: str, repeats: int, settings: dict, x: np.ndarray, y: np.n
     compare(title, repeats, timed(lambda: MLPClassifier(**settings).fit(x, y)), peers)
 
 
+def small_networks(repeats: int) -> None:
+    """Other everyday fits, each with the default penalty."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(500, 10))
+    values, usual = np.sin(x[:, 0]) + x[:, 1] * x[:, 2], {"max_iter": 100, "n_iter_no_change": 100, "random_state": 0}
+    for title, kind, y, settings in (
+        ("Regressor, 10-16-16-1, Adam, batch 32", MLPRegressor, values, {"batch_size": 32}),
+        ("Classifier, 10-16-16-2, Adam, batch 32", MLPClassifier, values > 0, {"batch_size": 32}),
+        ("Regressor, 10-16-16-1, Adam, batch 200", MLPRegressor, values, {}),
+        ("Regressor, 10-100-1, Adam, batch 200", MLPRegressor, values, {"hidden_layer_sizes": (100,)}),
+    ):
+        settings = {"hidden_layer_sizes": (16, 16)} | usual | settings
+        ours, theirs = (partial(k(**settings).fit, x, y) for k in (kind, getattr(neural_network, kind.__name__)))
+        compare(title, repeats, timed(ours), {"scikit-learn": timed(theirs)})
+
+
 def six_lanes(repeats: int, epochs: int = 200) -> None:
     data = RACE.dataset()
 
@@ -129,6 +146,7 @@ def speed(repeats: int) -> None:
     spiral = RACE.dataset()
     settings = plain_sgd((16, 16), 10, 0.1, 200)
     one_network("2-16-16-3, batch 10, 200 epochs", repeats, settings, spiral.train_x, spiral.train_y)
+    small_networks(repeats)
     six_lanes(repeats)
     digits = load_digit_set("mnist-5k")
     settings = plain_sgd((500,), 20, 0.01, 5)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mlpviz.core.optimizers import Optimizer
     from mlpviz.data.tables import open_table
     from mlpviz.errors import InputError
-    from mlpviz.estimator import MLPClassifier
+    from mlpviz.estimator import MLPClassifier, MLPRegressor
     from mlpviz.experiment.experiment import Experiment
     from mlpviz.handwriting import read_digits
     from mlpviz.plugins import load_plugin, register
@@ -24,6 +24,7 @@ _HOMES = {
     "InitRule": "core.initializers",
     "InputError": "errors",
     "MLPClassifier": "estimator",
+    "MLPRegressor": "estimator",
     "Optimizer": "core.optimizers",
     "Run": "training.run",
     "check_gradients": "core.homework",
@@ -42,6 +43,7 @@ __all__ = [
     "InitRule",
     "InputError",
     "MLPClassifier",
+    "MLPRegressor",
     "Optimizer",
     "Run",
     "check_gradients",
