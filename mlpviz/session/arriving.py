@@ -2,6 +2,7 @@
 
 from mlpviz.data.digits import needs_download
 from mlpviz.errors import InputError
+from mlpviz.experiment.settings import TABLE
 from mlpviz.session import bench
 from mlpviz.session.desk import PAGES, Desk
 from mlpviz.session.links import LEFT_OUT, Link, read_experiment
@@ -9,10 +10,11 @@ from mlpviz.session.race import DIGITS, PLANE, Race, kind_of
 from mlpviz.session.shelf import OPENING_DATA
 
 MOMENT = ("at", "lane")
+NO_TABLE_IN_LINKS = "This race uses a table, which a link cannot carry. Upload it, or a saved run of it."
 
 
-def arrive(desk: Desk, link: Link, known: Race | None = None) -> None:
-    """`known` is the race that was on screen at this address, when the viewer comes back to it."""
+def arrive(desk: Desk, link: Link, shown: str = "") -> None:
+    """`shown` names the race that was on screen at this address, when the viewer comes back to it."""
     page, texts = link.page if link.page in PAGES else PLANE, dict(link.texts)
     desk.problems, desk.offer = [], None
     if page == "lessons":
@@ -20,29 +22,44 @@ def arrive(desk: Desk, link: Link, known: Race | None = None) -> None:
         desk.problems += desk.course.open(texts)
     elif page == "sweep":
         desk.equipment.require("sweeps")
-        _sweep(desk, texts, known)
+        desk.go(page)
+        desk.problems += open_sweep(desk, texts, shown) if texts else []
     else:
         view = texts.pop("view", "")
         if page == DIGITS:
             desk.racing = view == "race" or "data" in texts
         desk.go(page)
         if desk.shows_race:
-            _race(desk, texts, known)
+            _race(desk, texts, shown)
         if page == "inside":
             _inside(desk, view)
 
 
-def _race(desk: Desk, texts: dict[str, str], known: Race | None) -> None:
+def _own_table(desk: Desk, shown: str) -> Race | None:
+    """A link can name a table but not carry it. A typed one means the host's own table, or else the tab's latest."""
+    race, given = desk.shelf.races.get(shown), desk.equipment.table
+    if race and race.experiment.table:
+        return race
+    if given:
+        return None if desk.intake.missing else Race(desk.pool, given.race())
+    return None if shown else desk.shelf.with_table()
+
+
+def _without_its_table(desk: Desk, shown: str) -> list[str]:
+    if desk.intake.missing:  # the page names the file
+        return []
+    return ["This address was of a table that is no longer here." if shown else NO_TABLE_IN_LINKS]
+
+
+def _race(desk: Desk, texts: dict[str, str], shown: str) -> None:
     moment = {name: texts.pop(name) for name in MOMENT if name in texts}
     if not (texts or moment):
         return
-    own = known if known and known.experiment.table else desk.shelf.with_table()
-    if (given := desk.equipment.table) and texts.get("data") == "table" and not (known and own is known):
-        own = None if desk.intake.missing else Race(desk.pool, given.race())
+    known, own = desk.shelf.races.get(shown), _own_table(desk, shown)
+    if texts.get("data") == TABLE and not own:
+        desk.problems += _without_its_table(desk, shown)
+        return
     experiment, problems = read_experiment(texts, OPENING_DATA[desk.shelf.kind], own)
-    if texts.get("data") == "table" and not own:
-        moment = {}
-        problems = [] if desk.intake.missing else problems  # the page names the file instead
     desk.problems += problems
     try:
         if known and known.experiment.data == experiment.data:
@@ -51,6 +68,7 @@ def _race(desk: Desk, texts: dict[str, str], known: Race | None) -> None:
             desk.go_to_race()
         elif experiment.table and own:
             desk.shelf.bring(own)
+            desk.go_to_race()
             desk.start(experiment, own.source, moment)
         else:
             current = desk.shelf.current.get(kind_of(experiment))
@@ -74,16 +92,15 @@ def _inside(desk: Desk, view: str) -> None:
         head.jump(head.shown, head.playing)
 
 
-def _sweep(desk: Desk, texts: dict[str, str], known: Race | None) -> None:
-    desk.go("sweep")
-    if not texts:
-        return
-    own = known if known and known.experiment.table else desk.shelf.with_table()
+def open_sweep(desk: Desk, texts: dict[str, str], shown: str) -> list[str]:
+    """Returns a message for whatever could not be used."""
+    own = _own_table(desk, shown)
+    if texts.get("data") == TABLE and not own:
+        return _without_its_table(desk, shown)
     settings = {name: text for name, text in texts.items() if name not in bench.PARAMETERS}
-    base, desk.problems = read_experiment(settings, OPENING_DATA[PLANE], own)
-    if needs_download(base.data):
-        desk.problems.append(f"This sweep needs {base.data}, which is not on this server yet. Get it under Digits.")
-        return
     if not settings:
-        base, known = desk.bench.base, desk.bench.race
-    desk.problems += desk.bench.open(base, own if base.table else known, texts)
+        return desk.bench.open(desk.bench.base, desk.bench.race, texts)
+    base, problems = read_experiment(settings, OPENING_DATA[PLANE], own)
+    if needs_download(base.data):
+        return [f"This sweep needs {base.data}, which is not on this server yet. Get it under Digits."]
+    return problems + desk.bench.open(base, own if base.table else desk.shelf.races.get(shown), texts)

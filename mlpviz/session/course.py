@@ -61,8 +61,11 @@ class Course:
         if "lesson" not in texts:
             return []
         name, part = texts["lesson"], texts.get("part", "1")
+        if name not in self.files[0]:
+            self.go_to(*self.places[0])
+            return [f"There is no lesson called {quoted(name)}. Here is the first one."]
         self.go_to(name, next((n for lesson, n in self.places if lesson == name and str(n + 1) == part), 0))
-        return [] if name in self.files[0] else [f"There is no lesson called {quoted(name)}. Here is the first one."]
+        return []
 
     @property
     def part(self) -> Part:

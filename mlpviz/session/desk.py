@@ -107,6 +107,11 @@ class Desk:
         self.racing |= self.shelf.kind == DIGITS
         self.go(self.shelf.kind)
 
+    def remove(self, race: Race) -> None:
+        self.shelf.remove(race)
+        if self.bench.race is race:  # its sweeps hold its table too
+            self.bench = Bench()
+
     def stop_sharing(self) -> None:
         self.sharing, self.filming = False, ""
 
@@ -167,3 +172,5 @@ class Desk:
         self.films = {}
         self.shelf.rest()
         self.writing.rest()
+        if self.page != "sweep":
+            self.bench.rest()

@@ -1,13 +1,13 @@
 """Files that a viewer has brought. The bytes are kept, and all that follows from them can be worked out again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mlpviz.data.tables import Table
+    from mlpviz.data.tables import ReadOption, Table
 
+PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 60
 CELL_BYTES = 55  # a code, and a share of the column's spellings and numbers
 
 
@@ -27,28 +27,34 @@ class SavedRun:
         return len(self.file.content)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Outline:
+    columns: tuple[str, ...] = ()
+    options: tuple["ReadOption", ...] = ()
+    rows: Sequence[dict[str, object]] = ()
+
+
+@dataclass(eq=False)
 class OwnTable:
     file: File
     options: Mapping[str, str] = field(default_factory=dict)  # how the viewer said to read it
+    outline: Outline = field(default_factory=Outline)  # outlasts the cells, so no page has to read the file again
+    _table: "Table | None" = None
 
-    @cached_property
-    def table(self) -> "Table":
+    def read(self) -> "Table":
         from mlpviz.data.tables import read_table  # most visits do without its libraries
 
-        return read_table(self.file.content, self.file.name, **self.options)
-
-    @property
-    def is_read(self) -> bool:
-        return "table" in vars(self)
+        table = self._table = self._table or read_table(self.file.content, self.file.name, **self.options)
+        self.outline = Outline(table.columns, table.options, table.first_rows(PREVIEW_ROWS, PREVIEW_COLUMNS))
+        return table
 
     @property
     def nbytes(self) -> int:
-        table = vars(self).get("table")
+        table = self._table
         return len(self.file.content) + (CELL_BYTES * table.rows * len(table.columns) if table else 0)
 
     def rest(self) -> None:
-        vars(self).pop("table", None)
+        self._table = None
 
 
 Source = SavedRun | OwnTable | None

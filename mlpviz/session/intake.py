@@ -1,8 +1,9 @@
 """A viewer's file becomes a race. A table that needs an answer first waits here, and is not thrown away."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
@@ -11,8 +12,9 @@ from mlpviz.errors import InputError
 from mlpviz.experiment.editing import unset
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.settings import TABLE
-from mlpviz.session.files import File, OwnTable, SavedRun
+from mlpviz.session.files import File, OwnTable, SavedRun, Source
 from mlpviz.session.playhead import Playhead
+from mlpviz.session.race import Race
 from mlpviz.session.shelf import Shelf
 from mlpviz.training import budget
 
@@ -39,14 +41,15 @@ class Picks(BaseModel):
         return cls.model_construct(**{name: fitted[name] for name in cls.model_fields if name in fitted})
 
 
-@dataclass(frozen=True)
-class Missing:
-    """A race on a file that the session no longer has. The same file brings it back as it was."""
+class RaceMemo(BaseModel):
+    """A race without its file, if it has one. The same file brings it back as it was."""
 
-    settings: Mapping[str, str]
-    options: Mapping[str, str]
-    picks: Picks
-    playhead: Playhead
+    name: str = Field(max_length=80)
+    settings: dict[str, str]
+    file: str = Field(default="", max_length=300)
+    options: dict[str, str] = {}
+    picks: Picks = Picks()
+    playhead: Playhead = Field(default_factory=Playhead, exclude=True)
 
 
 @dataclass(frozen=True)
@@ -61,15 +64,14 @@ class Intake:
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
         self.waiting: Waiting | None = None
-        self.missing: dict[str, Missing | None] = {}  # by the file's name
+        self.missing: dict[str, list[RaceMemo]] = {}  # files that the session no longer has, with their races
 
     def open(self, file: File) -> bool:
         """True once the file's race is the viewer's."""
-        saved = file.name.lower().endswith(SAVED_RUN)
         self.shelf.pool.admit(len(file.content) * TABLE_ROOM, "a smaller file")
-        if saved:
+        if file.name.lower().endswith(SAVED_RUN):
             self._open_run(file)
-        elif not self._bring_back(file) and not self.learn(OwnTable(file), Picks()):
+        elif not self._bring_back(file.name, partial(_table_race, file)) and not self.learn(OwnTable(file), Picks()):
             return False
         self.missing.pop(file.name, None)
         return True
@@ -78,16 +80,19 @@ class Intake:
         from mlpviz.storage.saved import load
 
         run = load(file.content, budget.PAGE)
-        self.shelf.show(run.experiment, SavedRun(file, run.experiment.origin)).playhead.jump(run.epoch, playing=False)
+        source = SavedRun(file, run.experiment.origin)
+        if not self._bring_back(file.name, lambda memo: (run.experiment.updated(memo.settings), source)):
+            self.shelf.show(run.experiment, source).playhead.jump(run.epoch, playing=False)
 
-    def _bring_back(self, file: File) -> bool:
-        if missing := self.missing.get(file.name):
-            with suppress(InputError):  # another table under the same name starts afresh
-                own = OwnTable(file, missing.options)
-                experiment = recipe(TABLE, _dataset(own, missing.picks)).updated(missing.settings)
-                self.shelf.show(experiment, own).playhead = missing.playhead
-                return True
-        return False
+    def _bring_back(self, name: str, rebuilt: Callable[[RaceMemo], tuple[Experiment, Source]]) -> bool:
+        found = False
+        for memo in self.missing.get(name, ()):
+            with suppress(InputError):  # another file under the same name starts afresh
+                race = Race(self.shelf.pool, *rebuilt(memo), memo.name)
+                race.become(race.experiment)
+                race.playhead, found = memo.playhead, True
+                self.shelf.bring(race)
+        return found
 
     def learn(self, own: OwnTable, picks: Picks) -> bool:
         """Race on this table. Where it is the one on screen, the networks keep their settings."""
@@ -99,11 +104,14 @@ class Intake:
             dataset = _dataset(own, picks)
         except InputError as error:
             question = error.option if isinstance(error, Question) else None
-            if not question and (again or not own.is_read):
+            if not question and (again or not own.outline.columns):
                 raise
             self.waiting = Waiting(own, picks, str(error), question)
             return False
-        self.shelf.pool.admit(dataset.train_x.nbytes + dataset.test_x.nbytes, "fewer rows or columns")
+        counted = any(each.source is own for each in self.shelf.races.values())
+        self.shelf.pool.admit(
+            dataset.train_x.nbytes + dataset.test_x.nbytes + own.nbytes * (not counted), "fewer rows or columns"
+        )
         if again:
             before = race.experiment
             loss = Experiment().loss if before.regression else before.loss
@@ -117,7 +125,8 @@ class Intake:
         else:
             experiment = recipe(TABLE, dataset).updated({"hidden": "0/16,16"})
         self.shelf.show(experiment, own)
-        self.waiting = None
+        if self.waiting and self.waiting.own.file is own.file:
+            self.waiting = None
         return True
 
     @property
@@ -125,9 +134,13 @@ class Intake:
         return self.waiting.own.nbytes if self.waiting else 0
 
 
+def _table_race(file: File, memo: RaceMemo) -> tuple[Experiment, OwnTable]:
+    own = OwnTable(file, memo.options)
+    return recipe(TABLE, _dataset(own, memo.picks)).updated(memo.settings), own
+
+
 def _dataset(own: OwnTable, picks: Picks) -> "Dataset":
     from mlpviz.data.tables import choose, to_dataset
 
-    return to_dataset(
-        own.table, choose(own.table, picks.target, picks.task, picks.features), picks.test_share, picks.seed
-    )
+    table = own.read()
+    return to_dataset(table, choose(table, picks.target, picks.task, picks.features), picks.test_share, picks.seed)

@@ -9,10 +9,11 @@ from mlpviz.data.digits import needs_download
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.settings import SETTINGS, TABLE
+from mlpviz.session.arriving import open_sweep
 from mlpviz.session.course import Answer
 from mlpviz.session.desk import Desk
 from mlpviz.session.files import OwnTable
-from mlpviz.session.intake import Missing, Picks
+from mlpviz.session.intake import Picks, RaceMemo
 from mlpviz.session.playhead import Playhead
 from mlpviz.session.race import Race
 from mlpviz.session.writing import MOST_PICTURES, SOURCES
@@ -20,14 +21,6 @@ from mlpviz.stage.requests import Count, Name, Options, Strokes
 
 LONGEST = 4_000_000  # characters; browsers give a tab five million
 FileName = Annotated[str, Field(max_length=300)]
-
-
-class RaceMemo(BaseModel):
-    name: Name
-    settings: dict[str, str]
-    file: FileName = ""  # of its table
-    options: dict[Name, FileName] = {}
-    picks: Picks = Picks()
 
 
 class Made(BaseModel):
@@ -41,6 +34,9 @@ class Made(BaseModel):
     files: list[FileName] = Field([], max_length=2 * MOST_PICTURES)
     answers: dict[FileName, Answer] = Field({}, max_length=1000)
     lesson: tuple[FileName, int] = ("", 0)
+    sweep: dict[Name, str] = {}  # as in its link
+    sweep_race: Name = ""
+    followed: Name = ""
     cancelled: Name = ""
 
 
@@ -53,17 +49,12 @@ class Moments(BaseModel):
 
 
 def made(desk: Desk) -> str:
-    writing, intake = desk.writing, desk.intake
+    writing, intake, bench = desk.writing, desk.intake, desk.bench
     races = [_race_memo(race) for race in desk.shelf.races.values()]
-    lost = [
-        RaceMemo(name=name[:80], settings=dict(each.settings), file=name, options=dict(each.options), picks=each.picks)
-        for name, each in intake.missing.items()
-        if each
-    ]
     files = [*writing.pictures, writing.photo, intake.waiting and intake.waiting.own.file]
     names = [file.name for file in files if file] + [name for name, each in intake.missing.items() if not each]
     return Made.model_construct(
-        races=lost + races,
+        races=_lost(desk) + races,
         strokes=writing.strokes,
         source=writing.source,
         example=writing.example,
@@ -71,8 +62,15 @@ def made(desk: Desk) -> str:
         files=[name[:300] for name in names[: 2 * MOST_PICTURES]],
         answers=desk.course.answers,
         lesson=desk.course.wanted,
-        cancelled=desk.bench.cancelled,
+        sweep=bench.texts() if bench.followed else {},
+        sweep_race=bench.race.name if bench.race else "",
+        followed=bench.followed,
+        cancelled=bench.cancelled,
     ).model_dump_json()
+
+
+def _lost(desk: Desk) -> list[RaceMemo]:
+    return [memo for memos in desk.intake.missing.values() for memo in memos]
 
 
 def _race_memo(race: Race) -> RaceMemo:
@@ -80,7 +78,7 @@ def _race_memo(race: Race) -> RaceMemo:
     return RaceMemo.model_construct(
         name=race.name,
         settings={name: each.kind.write(experiment.setting(name)) for name, each in SETTINGS.items()},
-        file=source.file.name[:300] if source and experiment.table else "",
+        file=source.file.name[:300] if source else "",
         options=dict(source.options) if isinstance(source, OwnTable) else {},
         picks=Picks.of(experiment),
     )
@@ -88,7 +86,7 @@ def _race_memo(race: Race) -> RaceMemo:
 
 def moments(desk: Desk, acknowledged: dict[str, int]) -> str:
     playheads = {name: race.playhead for name, race in desk.shelf.races.items()} | desk.course.playheads
-    playheads |= {name[:80]: each.playhead for name, each in desk.intake.missing.items() if each}
+    playheads |= {each.name: each.playhead for each in _lost(desk)}
     return Moments.model_construct(
         playheads=playheads, options=desk.options, acknowledged=acknowledged
     ).model_dump_json()
@@ -115,9 +113,12 @@ def recall(desk: Desk, made_text: str, moments_text: str, donor: Desk | None) ->
         writing.pictures, writing.selected, writing.photo = lent.pictures, lent.selected, lent.photo
         desk.intake.waiting = donor.intake.waiting
     else:
-        desk.intake.missing |= dict.fromkeys(memo.files)
+        desk.intake.missing |= {name: desk.intake.missing.get(name, []) for name in memo.files}
     writing.look_at(memo.source if memo.source in SOURCES else "draw")
     desk.course.answers, desk.course.playheads, desk.course.wanted = memo.answers, now.playheads, memo.lesson
+    if memo.sweep:
+        open_sweep(desk, memo.sweep, memo.sweep_race)
+        desk.bench.followed = memo.followed if desk.bench.base.data == memo.sweep.get("data") else ""
     desk.bench.cancelled, desk.options = memo.cancelled, now.options
     return now.acknowledged
 
@@ -127,8 +128,8 @@ def _recall_race(desk: Desk, memo: RaceMemo, playhead: Playhead, donor: Desk | N
         race = Race(desk.pool, lent.experiment, lent.source, memo.name)
     elif memo.settings.get("data") == TABLE and not memo.file and desk.equipment.table:
         race = Race(desk.pool, desk.equipment.table.race().updated(memo.settings), name=memo.name)
-    elif memo.settings.get("data") == TABLE:
-        desk.intake.missing[memo.file] = Missing(memo.settings, memo.options, memo.picks, playhead)
+    elif memo.file:
+        desk.intake.missing.setdefault(memo.file, []).append(memo.model_copy(update={"playhead": playhead}))
         return
     else:
         race = Race(desk.pool, Experiment().updated(memo.settings), name=memo.name)

@@ -19,7 +19,7 @@ from mlpviz.training.run import Run
 
 DEFAULT_BYTES = 1_500_000_000
 IDLE_SECONDS = 5  # a run that has made no frame for this long is paused, hidden or left
-FULL = "The server's memory is full with what others are doing. Try again in a minute, or with {}."
+FULL = "The server's memory is full for now. Try again in a minute, or with {}."
 
 
 class Keeper(Protocol):
@@ -45,7 +45,8 @@ class Pool:
     def __init__(self, limit: int = DEFAULT_BYTES, clock: Callable[[], float] = monotonic) -> None:
         self.limit, self._clock = limit - min(SHARED_BYTES, limit // 10), clock
         self.keepers: WeakSet[Keeper] = WeakSet()
-        self.last_resort: Callable[[], bool] = lambda: False  # a host's way to free more; False once it cannot
+        # The host's list of viewers who have left, the longest gone first, each with a way to forget them.
+        self.departed: Callable[[], list[tuple[Keeper, Callable[[], None]]]] = list
         # A 50 MB table can take a gigabyte while it is read, so a class that uploads together has to queue.
         self.heavy = threading.BoundedSemaphore(2)
         self._slots: WeakValueDictionary[object, Slot] = WeakValueDictionary()
@@ -85,8 +86,10 @@ class Pool:
 
     def admit(self, nbytes: int, way_out: str, spare: Slot | None = None) -> None:
         """Make room, starting with what is cheapest to lose, or refuse."""
+        if nbytes > self.limit:
+            raise InputError(f"That needs more memory than this server allows. Try it with {way_out}.")
         with self._lock:
-            for _ in self._freeing(spare):
+            for _ in self._freeing(nbytes, spare):
                 if self._taken() + nbytes <= self.limit:
                     return
         raise InputError(FULL.format(way_out))
@@ -104,7 +107,7 @@ class Pool:
     def _count_kept(self) -> None:
         self._kept = sum(keeper.nbytes for keeper in self.keepers)
 
-    def _freeing(self, spare: Slot | None) -> Iterator[None]:
+    def _freeing(self, nbytes: int, spare: Slot | None) -> Iterator[None]:
         """Frees one more thing at each turn, but for the first."""
         self._count_kept()
         yield
@@ -124,9 +127,14 @@ class Pool:
             keeper.rest()
         self._count_kept()
         yield
-        while self.last_resort():
-            self._count_kept()
-            yield
+        departed = [(keeper, forget) for keeper, forget in self.departed() if keeper.nbytes]
+        # No one loses a file for something that would be refused all the same.
+        if self._taken() + nbytes - sum(keeper.nbytes for keeper, _ in departed) <= self.limit:
+            for keeper, forget in departed:
+                forget()
+                self.keepers.discard(keeper)
+                self._count_kept()
+                yield
 
 
 def _make(slot: Slot, earlier: Run | None) -> Run:

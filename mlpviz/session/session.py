@@ -50,7 +50,7 @@ class Session:
         self._entry = token_hex(4)
         self._changes = 0
         self._made = (-1, "")
-        self._refused = ""  # why the last request for frames got none
+        self._refused: dict[str, str] = {}  # by module: why its last message got no reply
         # A host may call from several threads. Neither lock is held while frames are made, so a control never waits.
         self._lock, self._working = threading.RLock(), threading.Lock()
 
@@ -96,7 +96,7 @@ class Session:
             if entry and entry.name == self._entry:  # a reload, or a connection that is back
                 desk.course.read_again()
                 return
-            arrive(desk, Link.read(source), desk.shelf.races.get(entry.race) if entry else None)
+            arrive(desk, Link.read(source), entry.race if entry else "")
             self._entry = entry.name if entry else token_hex(4)
 
     def link(self) -> str:
@@ -136,9 +136,9 @@ class Session:
             else:
                 return b""  # from a page that the viewer has left
         except InputError as error:
-            self._refused = str(error)
+            self._refused[module] = str(error)
             return b""
-        self._refused = ""
+        self._refused.pop(module, None)
         return reply
 
     def showing(self, module: str) -> object:
@@ -158,7 +158,7 @@ class Session:
         running = not isinstance(sliced, str) and desk.bench.running(sliced)
         shared = desk.sharing and desk.race.playhead.shown
         race = desk.shows_race and (desk.race.rate, bool(desk.race.experiment.named) and desk.race.selected)
-        return self._changes, self._refused, race, running, shared
+        return self._changes, dict(self._refused), race, running, shared
 
     def memo(self) -> tuple[str, str]:
         """Two texts for the browser to keep: what the viewer has made, and where they are in each race."""
@@ -178,7 +178,7 @@ class Session:
         desk.rest()
         desk.course.rest()
         desk.bench.rest()
-        self._viewing.rest()
+        self._viewing.rest(even_in_use=True)
         for race in desk.shelf.races.values():
             race.rest()
 
@@ -191,6 +191,7 @@ class Session:
             except InputError as error:
                 self.desk.problems.append(str(error))
             finally:
+                self._viewing.rest()
                 self._changes += 1
 
     def _place(self) -> object:

@@ -66,7 +66,7 @@ class Shelf:
         return files + sum(table.train_x.nbytes + table.test_x.nbytes for table in tables if table)
 
     def rest(self) -> None:
-        for race in self.aside:
+        for race in self.races.values():
             if isinstance(race.source, OwnTable):
                 race.source.rest()
 

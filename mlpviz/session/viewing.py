@@ -1,5 +1,6 @@
 """The session's side of the three browser modules: what each one's message does, and the reply."""
 
+from itertools import groupby
 from typing import Any
 
 from mlpviz.errors import InputError
@@ -14,6 +15,7 @@ from mlpviz.stage.turns import TURNS
 from mlpviz.training.run import Run
 
 MOST_CLIENTS = 10
+INSIDE_COPIES = 8  # of one lane's weights, which a loss surface holds
 
 
 class Viewing:
@@ -22,6 +24,8 @@ class Viewing:
         self.acknowledged: dict[str, int] = {}  # the last action done, for each module that has sent one
         self._dark = False
         self._inside: Board | None = None
+        self.nbytes = 0  # that Inside's measurements may take
+        desk.pool.keep(self)
 
     @property
     def editable(self) -> bool:
@@ -59,11 +63,12 @@ class Viewing:
         if actions and self.editable:
             desk.problems = []
             try:
-                if dabs := [action for action in actions if action.kind == "paint"]:
-                    desk.race.paint(dabs)
-                for action in actions:
-                    desk.race.act(action.kind)
-                    desk.sharing |= action.kind == "share"
+                for kind, alike in groupby(actions, lambda action: action.kind):
+                    if kind == "paint":
+                        desk.race.paint(list(alike))
+                    else:
+                        desk.race.act(kind)
+                    desk.sharing |= kind == "share"
             except InputError as error:
                 desk.problems = [str(error)]
         if request.origin == self.origin():
@@ -100,8 +105,9 @@ class Viewing:
             return board_for(run, self.desk.writing.for_lanes() if own else None)
         from mlpviz.stage.boards.inside.sections import InsideBoard  # the race need not wait for these
 
-        self._inside = self._inside or InsideBoard()
-        return self._inside
+        board = self._inside = self._inside or InsideBoard()
+        self.nbytes = INSIDE_COPIES * max(stack.network.parameters[0].nbytes for stack in run.stacks)
+        return board
 
     def pad(self, drawing: Drawing) -> bytes:
         shown = self.desk.writing.explained(compact=self.desk.racing)
@@ -124,9 +130,12 @@ class Viewing:
         bench = self.desk.bench
         shown: Payload = {}
         if not isinstance(sliced := bench.sliced, str):
+            if bench.running(sliced) and not sliced.nbytes:
+                self.desk.pool.admit(sliced.working_bytes, "smaller networks")
             points = bench.advance(sliced, briefly=not request.id)  # the first points should not wait
             shown = sweep_panel(sliced, points, bench.show, bench.running(sliced))
         return wire.part(shown | {"answers": request.id, "acknowledged": self.acknowledged.get(request.client, 0)})
 
-    def rest(self) -> None:
-        self._inside = None
+    def rest(self, even_in_use: bool = False) -> None:
+        if even_in_use or self.desk.page != "inside":
+            self._inside, self.nbytes = None, 0

@@ -13,7 +13,7 @@ from mlpviz.sweep.evidence import Evidence, Point
 from mlpviz.sweep.plan import Sweep
 from mlpviz.training.budget import PAGE
 from mlpviz.training.feed import Feed
-from mlpviz.training.footprint import held_bytes
+from mlpviz.training.footprint import held_bytes, working_bytes
 from mlpviz.training.run import Run
 
 PAGE_RUNS, PAGE_SECONDS = 2000, 120
@@ -36,7 +36,7 @@ def estimated_seconds(sweep: Sweep) -> float:
 
 
 class SlicedSweep:
-    """Callers take turns: no two threads may use it at once."""
+    """Callers take turns: no two threads may use it at once, but any may call `rest`."""
 
     def __init__(self, sweep: Sweep) -> None:
         if sweep.runs > PAGE_RUNS:
@@ -46,8 +46,10 @@ class SlicedSweep:
                 f"That would take about {ceil(seconds / 60):,} minutes of computing; "
                 f"the limit in the app is {PAGE_SECONDS // 60}. {_WAY_OUT}"
             )
+        self.working_bytes = 0  # of its largest bundle
         for bundle in pack(sweep, sweep.arms):
-            _BUNDLE_LIMITS.check(Feed(bundle.experiment(sweep.experiment)))
+            _BUNDLE_LIMITS.check(feed := Feed(bundle.experiment(sweep.experiment)))
+            self.working_bytes = max(self.working_bytes, working_bytes(feed))
         self.sweep, self.evidence = sweep, Evidence(sweep)
         self._queue: list[Bundle] = []
         self._run: Run | None = None  # of the first bundle in the queue
@@ -56,9 +58,9 @@ class SlicedSweep:
         deadline, shared = perf_counter() + seconds, self.sweep.experiment
         while not self.evidence.complete:
             self._queue = self._queue or self.evidence.pending()
-            self._run = self._run or Run(self._queue[0].experiment(shared))
-            if self._run.seek(shared.epochs, deadline):
-                self.evidence.add(self._queue.pop(0), outcomes(self._run))
+            run = self._run = self._run or Run(self._queue[0].experiment(shared))
+            if run.seek(shared.epochs, deadline):
+                self.evidence.add(self._queue.pop(0), outcomes(run))
                 self._run = None
             if perf_counter() > deadline:
                 return

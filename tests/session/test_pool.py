@@ -46,7 +46,7 @@ def test_runs_in_use_give_up_their_checkpoints_and_then_a_newcomer_is_refused():
 
 def test_files_count_and_are_never_dropped_for_room():
     viewer = Viewer(pool=Pool(8_000_000, Clock())).open(table())
-    assert "memory is full" in viewer.open(table("large.csv", "a,b\n" + "1,2\n3,4\n" * 200_000)).texts("error")[0]
+    assert "memory" in viewer.open(table("large.csv", "a,b\n" + "1,2\n3,4\n" * 200_000)).texts("error")[0]
     assert viewer.experiment.table.name == "shapes.csv" and viewer.control("table_target").value == "kind"
 
 
@@ -60,3 +60,12 @@ def test_the_count_is_no_less_than_what_a_run_really_holds(link):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held <= viewer.pool.taken < 3 * held
+
+
+def test_a_tables_cells_and_a_sweep_are_refused_where_they_do_not_fit():
+    viewer = Viewer(pool=Pool(12_000_000, Clock()))
+    cells = "a,b,c,label\n" + "0,1,1,0\n1,0,0,1\n1,1,0,0\n" * 20_000
+    assert "memory" in viewer.open(table("cells.csv", cells)).texts("error")[0]
+    viewer.open("sweep?hidden=700,700&optimizer=adam&points=20&epochs=1&values=1&seeds=1").session.answer("sweep")
+    assert "memory" in viewer.texts("error")[0] and viewer.pool.taken <= viewer.pool.limit
+    assert not viewer.set("page", "digits").texts("error")

@@ -165,3 +165,50 @@ def test_an_embedded_stage_cannot_change_the_race():
     viewer.stage([{"kind": "reseed"}, {"kind": "share"}])
     page = viewer.session.controls()
     assert (viewer.experiment.seed, page.sidebar, page.dialog) == ((0,), (), None)
+
+
+def test_what_is_painted_after_undo_all_stays():
+    viewer = Viewer()
+    viewer.stage([{"kind": "paint", "x": 1.0}, {"kind": "clear"}, {"kind": "paint", "x": 2.0}])
+    assert [edit[1] for edit in viewer.experiment.edits] == [2]
+
+
+@pytest.mark.parametrize("kind", ["table", "saved table", "saved toy"])
+def test_after_a_restart_a_file_brings_back_every_race_that_was_made_on_it(kind):
+    saved = Run((Viewer().open(table()) if kind == "saved table" else Viewer()).experiment)
+    file = table() if kind == "table" else File("race.mlpviz", to_bytes(saved))
+    viewer = Viewer().open(file)
+    viewer.paint((1, 1, 0))
+    if kind == "table":
+        viewer.set("table_target", "w")
+    viewer.set("toy", "moons")
+    before = [race.experiment.key for race in viewer.session.desk.shelf.aside]
+    assert file.name in viewer.replace_session().texts("warning")[0]
+    viewer.open(file).set("toy", "moons")
+    assert [race.experiment.key for race in viewer.session.desk.shelf.aside] == before
+
+
+def test_back_to_a_removed_table_says_so_and_leaves_another_table_alone():
+    viewer = Viewer().open(table("a.csv")).set("seed", 7).open(table("b.csv"))
+    before = viewer.experiment
+    viewer.set(f"remove_{viewer.session.desk.shelf.aside[0].name}").move(-1)
+    assert viewer.experiment is before and "no longer here" in viewer.texts("error")[0]
+
+
+def test_a_table_that_waits_for_an_answer_outlasts_changes_to_another():
+    rows = "\n".join(f"2024-01-{n + 1:02},text {n}" for n in range(25))
+    viewer = Viewer().open(table()).open(table("diary.csv", f"day,note\n{rows}")).set("table_share", 0.5)
+    assert viewer.control("waiting_target")
+
+
+def test_a_page_is_drawn_without_reading_a_rested_table_again():
+    viewer = Viewer().open(table())
+    before = viewer.session.controls()
+    viewer.session.rest()
+    assert viewer.session.controls() == before and viewer.session.desk.race.source.nbytes == len(table().content)
+
+
+def test_a_link_to_no_lesson_does_not_spoil_the_memo():
+    viewer = Viewer()
+    viewer.paint((1, 1, 0))
+    assert viewer.open("lessons?lesson=" + "x" * 400).replace_session().set("page", "race").experiment.edits

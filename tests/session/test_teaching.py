@@ -61,6 +61,12 @@ def test_a_link_and_a_restart_give_the_same_sweep():
     )
 
 
+def test_a_sweep_that_is_not_on_screen_outlives_the_session():
+    viewer = Viewer("?data=moons").set("page", "sweep").set("vary", "lr").set("seeds", 2)
+    link = viewer.session.link()
+    assert viewer.set("page", "race").replace_session().set("page", "sweep").session.link() == link
+
+
 def test_a_slip_or_too_much_work_is_explained_and_can_be_put_right():
     viewer = Viewer(SWEEP)
     assert 'not "x"' in viewer.set("values", "1, x").texts("warning")[0]

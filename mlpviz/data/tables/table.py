@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import isnan
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,16 +46,20 @@ class Table:
     def columns(self) -> tuple[str, ...]:
         return tuple(self.by_name)
 
+    def first_rows(self, n: int, columns: int | None = None) -> list[dict[str, object]]:
+        """As they were understood: numbers as numbers, None for a missing one, and the rest as text."""
+        cells = {
+            name: [None if isnan(number) else number for number in column.numbers[:n].tolist()]
+            if column.is_numeric
+            else column.spellings[column.codes[:n]].tolist()
+            for name, column in list(self.by_name.items())[:columns]
+        }
+        return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
     def preview(self, n: int = 5) -> "pd.DataFrame":
-        """The first rows as they were understood: numbers as numbers, the rest as text."""
         import pandas as pd  # takes longer to import than a small table takes to train on
 
-        return pd.DataFrame(
-            {
-                name: column.numbers[:n] if column.is_numeric else column.spellings[column.codes[:n]].tolist()
-                for name, column in self.by_name.items()
-            }
-        )
+        return pd.DataFrame(self.first_rows(n))
 
 
 def read_table(content: bytes, name: str, **options: str | None) -> Table:

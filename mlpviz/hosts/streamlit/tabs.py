@@ -5,13 +5,15 @@ import ctypes
 import gc
 import os
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 
 from mlpviz.errors import InputError
 from mlpviz.experiment.kinds import Number
 from mlpviz.session import Pool, Session
-from mlpviz.session.pool import DEFAULT_BYTES
+from mlpviz.session.pool import DEFAULT_BYTES, Keeper
 from mlpviz.stage.playback import SHARED_FRAMES
 
 KEPT_SECONDS = 12 * 3600  # a school day, for a laptop that was shut
@@ -27,7 +29,7 @@ class Tab:
 
 class Tabs:
     def __init__(self, pool: Pool) -> None:
-        self.pool, pool.last_resort = pool, self._forget_files
+        self.pool, pool.departed = pool, self._departed
         self._tabs: dict[str, Tab] = {}  # by a random name that only the tab knows
 
     def find(self, name: str | None) -> Session | None:
@@ -53,14 +55,10 @@ class Tabs:
 
     def _forget(self, name: str) -> None:
         """The tab's memo still has all but its files, and the page names those."""
-        if tab := self._tabs.pop(name, None):
-            self.pool.keepers.discard(tab.session.desk)
+        self._tabs.pop(name, None)
 
-    def _forget_files(self) -> bool:
-        holders = [name for name, tab in self._away() if tab.session.desk.nbytes]
-        if holders:
-            self._forget(holders[0])
-        return bool(holders)
+    def _departed(self) -> list[tuple[Keeper, Callable[[], None]]]:
+        return [(tab.session.desk, partial(self._forget, name)) for name, tab in self._away()]
 
     def _tidy(self) -> None:
         away = self._away()

@@ -1,5 +1,7 @@
 """Each page as controls, derived from the viewer's desk. A page's file reads as its screen does."""
 
+from collections.abc import Mapping
+
 from mlpviz.session.controls import Control, Page, holder, words
 from mlpviz.session.desk import Desk
 from mlpviz.session.pages import digits, lessons, notices, race, share, sweep
@@ -14,9 +16,11 @@ _PAGES = {
 }
 
 
-def page(desk: Desk, refusal: str) -> Page:
+def page(desk: Desk, refusals: Mapping[str, str]) -> Page:
+    """`refusals` says why a browser module got no reply, which matters while that module is on the page."""
     own = _PAGES[desk.page](desk)
+    refused = [refusals[each.kind] for each in own.walk() if each.kind in refusals]
     # The notices are always there, so that what follows keeps its place and a host need not build it again.
-    main = (holder("group", notices.notices(desk, refusal), "notices"), *own.main)
+    main = (holder("group", notices.notices(desk, refused), "notices"), *own.main)
     elsewhere = [words("caption", desk.equipment.elsewhere)] if own.sidebar and desk.equipment.lacks else []
     return Page(main, () if desk.embedded else (*own.sidebar, *elsewhere), share.dialog(desk) if desk.sharing else None)

@@ -58,7 +58,7 @@ def put_aside(desk: Desk) -> Control:
 
     def row(race: Race) -> Control:
         back = Control("button", f"bring_{race.name}", race.title, icon="undo", act=partial(bring, race))
-        label, remove = f"Remove {race.title}", partial(desk.shelf.remove, race)
+        label, remove = f"Remove {race.title}", partial(desk.remove, race)
         return holder(
             "row", [back, Control("button", f"remove_{race.name}", label, icon="close", bare=True, act=remove)]
         )

@@ -12,8 +12,8 @@ from mlpviz.session.race import DIGITS
 MOST_PROBLEMS, MOST_NAMES = 5, 8
 
 
-def notices(desk: Desk, refusal: str) -> Controls:
-    for problem in list(dict.fromkeys(filter(None, [*desk.problems, refusal])))[:MOST_PROBLEMS]:
+def notices(desk: Desk, refused: list[str]) -> Controls:
+    for problem in list(dict.fromkeys([*desk.problems, *refused]))[:MOST_PROBLEMS]:
         yield words("error", problem)
     if desk.intake.missing:
         yield _missing(desk)
@@ -29,8 +29,8 @@ def _missing(desk: Desk) -> Control:
     names = [quoted(name, 60) for name in desk.intake.missing]
     listed = ", ".join(names[:MOST_NAMES]) + (f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES))
     again = "it again" if len(names) == 1 else "them again"
-    settings = " A table comes back with its settings." * any(desk.intake.missing.values())
-    text = f"Uploads are never stored, so this page no longer has {listed}. Upload {again} to go on.{settings}"
+    settings = " Each race comes back as it was." * any(desk.intake.missing.values())
+    text = f"Uploads are kept only in memory, and this page no longer has {listed}. Upload {again} to go on.{settings}"
     return holder(
         "row", [words("warning", text), Control("button", "forget", "Dismiss", act=desk.intake.missing.clear)]
     )

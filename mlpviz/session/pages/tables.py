@@ -14,8 +14,6 @@ from mlpviz.session.race import Race
 if TYPE_CHECKING:
     from mlpviz.data.tables import ReadOption
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 60
-
 
 def _learn(desk: Desk, own: OwnTable, picks: Picks, **changes: Any) -> None:
     def work(progress: object) -> None:
@@ -47,7 +45,7 @@ def _target(desk: Desk, own: OwnTable, picks: Picks, name: str, value: str | Non
     def choose(column: str) -> None:
         _learn(desk, own, picks, target=column, task=None, features=None)
 
-    return Control("select", name, "Column to predict", value, {each: each for each in own.table.columns}, act=choose)
+    return Control("select", name, "Column to predict", value, {each: each for each in own.outline.columns}, act=choose)
 
 
 def pickers(desk: Desk) -> Controls:
@@ -65,7 +63,7 @@ def pickers(desk: Desk) -> Controls:
         help="Classes are kinds to tell apart. Regression predicts a number.",
         act=lambda task: _learn(desk, own, picks, task=task),
     )
-    others, share = {each: each for each in own.table.columns if each != picks.target}, SETTINGS["test_share"]
+    others, share = {each: each for each in own.outline.columns if each != picks.target}, SETTINGS["test_share"]
     columns = [
         Control(
             "multiselect",
@@ -86,9 +84,9 @@ def pickers(desk: Desk) -> Controls:
         ),
     ]
     yield holder("section", columns, "table_columns", "Columns to learn from")
-    if own.table.options:
+    if own.outline.options:
         yield holder(
-            "section", _read_options(desk, own, picks, own.table.options, "table"), "table_file", "How it is read"
+            "section", _read_options(desk, own, picks, own.outline.options, "table"), "table_file", "How it is read"
         )
 
 
@@ -97,7 +95,9 @@ def waiting(desk: Desk, table: Waiting) -> Control:
         desk.intake.waiting = None
 
     own = table.own
-    asked = _read_options(desk, own, table.picks, [table.question] if table.question else own.table.options, "waiting")
+    asked = _read_options(
+        desk, own, table.picks, [table.question] if table.question else own.outline.options, "waiting"
+    )
     target = [] if table.question else [_target(desk, own, table.picks, "waiting_target", None)]
     row = holder("row", [*target, *asked, Control("button", "waiting_discard", "Cancel", act=discard)])
     return holder("box", [words("warning", f"{own.file.name}: {table.reason}"), row])
@@ -107,7 +107,5 @@ def report(race: Race) -> Controls:
     if table := race.experiment.table:
         parts = [words("text", f"{table.name}, {table.rows:,} rows"), Control("list", value=table.notes)]
         if isinstance(race.source, OwnTable):
-            preview = race.source.table.preview(PREVIEW_ROWS).iloc[:, :PREVIEW_COLUMNS]
-            cells = preview.astype(object).where(preview.notna(), None)
-            parts.append(Control("table", label="The first rows", rows=cells.to_dict("records")))
+            parts.append(Control("table", label="The first rows", rows=race.source.outline.rows))
         yield holder("box", parts)

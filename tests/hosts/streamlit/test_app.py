@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from streamlit.testing.v1 import AppTest
 
+from mlpviz.errors import InputError
 from mlpviz.hosts.streamlit.tabs import Tabs
 from mlpviz.hosts.streamlit.text import plain
 from mlpviz.session import Pool
@@ -48,6 +49,9 @@ def test_the_files_of_a_viewer_who_has_left_make_room_before_anyone_is_refused()
         tabs.attach(name, Viewer(pool=tabs.pool).open(table()).session, connection=name)
     tabs.leave("left", last=False)
     tabs.find("here").rest()
+    with pytest.raises(InputError):
+        tabs.pool.admit(tabs.pool.limit, "")
+    assert tabs.find("left")
     tabs.pool.admit(tabs.pool.limit - tabs.pool.taken + 1, "")
     assert tabs.find("here") and not tabs.find("left")
 

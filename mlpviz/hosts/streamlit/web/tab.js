@@ -57,9 +57,10 @@ export class Tab {
 
   /** A pause or a stroke that is still on its way belongs to the page that is being left. */
   async go(page) {
-    const until = performance.now() + SETTLING_MS;
+    let until = performance.now() + SETTLING_MS;
     while ([...this.views].some((view) => view.unsent()) && performance.now() < until) {
       await new Promise((done) => setTimeout(done, 20));
+      if (!this.page.isConnected() || this.isBehind) until = performance.now() + SETTLING_MS;
     }
     this.say({ page });
   }
