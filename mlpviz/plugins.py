@@ -41,16 +41,27 @@ _alike: dict[tuple[str, str], list[Part]] = {}
 
 def register(part: Part) -> str:
     """Check a part, and let its name stand for it from now on. Runs that were made with an earlier one keep that."""
-    kind = next((kind for made, kind in KINDS.items() if isinstance(part, made)), None)
-    if kind is None:
-        raise InputError(f"Give an mlpviz.Activation, InitRule or Optimizer, not {quoted(part)}.")
+    registry = _kind(part).registry
+    if any(part is registry[name] for name in registry.built_in):
+        return part.name
+    registry.add(name := _named(part))
+    return name
+
+
+def _kind(part: object) -> Kind:
+    for made, kind in KINDS.items():
+        if isinstance(part, made):
+            return kind
+    raise InputError(f"Give an mlpviz.Activation, InitRule or Optimizer, not {quoted(part)}.")
+
+
+def _named(part: Part) -> OwnName:
+    kind = _kind(part)
     if not isinstance(part.name, str) or not NAME.fullmatch(part.name):
         raise InputError(
             f"{quoted(part.name)} cannot name an {kind.word}: use a letter, then up to 29 letters, digits, - or _."
         )
     if part.name in kind.registry.built_in:
-        if part is kind.registry[part.name]:
-            return str(part.name)
         raise InputError(f"{quoted(part.name)} is a built-in {kind.word}. Give yours another name.")
     if not isinstance(part.label, str) or not re.fullmatch(r"[^<>&$\n]{1,40}", part.label):
         raise InputError(f"The label of {quoted(part.name)} must be up to 40 characters of text, with no <, >, & or $.")
@@ -61,7 +72,6 @@ def register(part: Part) -> str:
         alike.append(part)
     name = OwnName(part.name)
     name.part, name.version = part, f"{digest}-{alike.index(part)}"
-    kind.registry.add(name)
     return name
 
 
@@ -88,4 +98,8 @@ def load_plugin(path: str | PathLike[str]) -> list[str]:
     names = [(type(part), str(part.name)) for part in parts]
     if twice := [name for kind, name in names if names.count((kind, name)) > 1]:
         raise InputError(f"The plugin {quoted(file, 200)} defines {quoted(twice[0])} twice. Rename one.")
-    return [register(part) for part in parts]
+    own = [_named(part) for part in parts]  # all are checked before any is added
+    for name in own:
+        name.file = Path(file).name
+        _kind(name.part).registry.add(name)
+    return list(own)

@@ -1,3 +1,7 @@
+import csv
+import json
+import subprocess
+import sys
 from itertools import count
 
 import numpy as np
@@ -8,8 +12,21 @@ from mlpviz import Activation, InitRule, InputError, Optimizer
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.initializers import INIT_RULES
 from mlpviz.core.optimizers import OPTIMIZERS
+from mlpviz.export.recipes import command_line, script
+from mlpviz.storage.saved import to_bytes
 
 TICKS = count()
+PLUGIN = """
+import numpy as np
+import mlpviz
+
+def heavy_ball(gradient, memory, rate, count):
+    memory[0] = 0.9 * memory[0] + rate * gradient
+    return memory[0]
+
+curve = mlpviz.Activation("My_tanh", apply=lambda z: np.tanh(z), slope=lambda z, a: 1 - a * a)
+others = [mlpviz.InitRule("narrow", lambda fan_in, fan_out: fan_in**-0.5), mlpviz.Optimizer("ball", heavy_ball, 1)]
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -86,3 +103,86 @@ def test_a_faulty_plugin_gets_one_line(tmp_path, source, message):
         (tmp_path / "mine.py").write_text(source)
     with pytest.raises(InputError, match=message):
         mlpviz.load_plugin(tmp_path / "mine.py")
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    return tmp_path / "mine.py"
+
+
+def wave(height, name="wave"):
+    return Activation(name, lambda z: height * np.sin(z), lambda z, a: height * np.cos(z))
+
+
+def losses(run):
+    return [lane["train_loss"] for lane in mlpviz.results(run)]
+
+
+def test_own_parts_race_beside_the_built_in_ones_that_they_copy(plugin):
+    assert mlpviz.load_plugin(plugin) == ["My_tanh", "narrow", "ball"]
+    run = mlpviz.train(
+        "moons", activation="tanh,My_tanh", init="classic,narrow", optimizer="momentum,ball", lr="0.01", epochs=3
+    )
+    np.testing.assert_allclose(losses(run), [losses(run)[0]] * 8, rtol=1e-4)
+    assert command_line(run.experiment, 3).startswith("mlpviz --plugin=mine.py train moons")
+    assert "mlpviz.load_plugin('mine.py')" in script(run.experiment, 3)
+
+
+def test_an_object_goes_wherever_a_name_does():
+    listed = mlpviz.train("moons", activation=["sine", wave(1), ACTIVATIONS["relu"]], epochs=2)
+    named = mlpviz.train("moons", lanes={"mine": {"activation": wave(1)}}, epochs=2)
+    assert [lane["activation"] for lane in json.loads(json.dumps(mlpviz.results(listed)))] == ["sine", "wave", "relu"]
+    assert losses(listed)[0] == losses(listed)[1] == losses(named)[0]
+    with pytest.raises(InputError, match=r"not an mlpviz\.Optimizer"):
+        mlpviz.Experiment(optimizer=wave(1))
+    with pytest.raises(InputError, match="is wrong"):
+        mlpviz.train("moons", activation=Activation("f", np.sin, lambda z, a: a))
+
+
+def test_a_redefinition_shares_nothing_with_the_first_and_leaves_it_as_it_was():
+    first = mlpviz.Experiment(activation=wave(1), epochs=2)
+    before = losses(mlpviz.train(first))
+    far_off = Activation("wave", lambda z: np.sin(z) * (z < 1000), lambda z, a: np.cos(z))  # passes the same trial
+    others = [mlpviz.Experiment(activation=f, epochs=2) for f in (far_off, wave(2))]
+    assert len({each.key for each in (first, *others)}) == len({each.origin for each in (first, *others)}) == 3
+    assert first not in others and mlpviz.Experiment(activation="wave", epochs=2).key == others[1].key
+    assert losses(mlpviz.train(first.updated({"lr": 0.1}))) == before != losses(mlpviz.train(others[1]))
+    with pytest.raises(InputError, match="Two different definitions"):
+        mlpviz.train("moons", activation=[wave(1), wave(2)])
+
+
+def test_a_saved_run_names_its_missing_plugin_and_goes_on_exactly_with_it(plugin):
+    mlpviz.load_plugin(plugin)
+    run = mlpviz.train("moons", optimizer="ball", epochs=2)
+    saved = to_bytes(run)
+    del OPTIMIZERS["ball"]
+    with pytest.raises(InputError, match=r'"ball".*--plugin'):
+        mlpviz.load(saved)
+    mlpviz.load_plugin(plugin)
+    for each in (run, opened := mlpviz.load(saved)):
+        each.seek(4)
+    np.testing.assert_array_equal(opened.checkpoint().arrays, run.checkpoint().arrays)
+
+
+def test_a_sweeps_workers_get_the_plugin_and_its_folder_notices_a_change(plugin, tmp_path):
+    def sweep():
+        options = "moons --activation tanh,My_tanh --init-scale 1 --batch-size 10,20 --seeds 1 --epochs 2 --jobs 2"
+        command = [
+            sys.executable,
+            "-m",
+            "mlpviz",
+            "--plugin",
+            plugin,
+            "sweep",
+            *options.split(),
+            "--out",
+            tmp_path / "out",
+        ]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert (done := sweep()).returncode == 0, done.stderr
+    rows = list(csv.DictReader((tmp_path / "out" / "results.csv").read_text("utf-8-sig").splitlines()))
+    assert len(rows) == 4 and len({row["train_loss"] for row in rows}) == 2
+    plugin.write_text(PLUGIN.replace("np.tanh(z)", "np.sin(z)").replace("1 - a * a", "np.cos(z)"))
+    assert "holds a different sweep" in sweep().stderr

@@ -73,7 +73,8 @@ class SignalHistory:
         network, flow = self._measure(run, run.checkpoints.spaced[0])
         self.start = summarise(network, flow, 0)
         limits = run.experiment.limits(run.experiment.lanes[lane], network.sizes)
-        self.theory = predict(network, limits, flow, linear=False) if len(flow.x) else self.start.spreads
+        biases = run.experiment.lanes[lane].bias_scale
+        self.theory = predict(network, limits, flow, False, biases) if len(flow.x) else self.start.spreads
         self._known = {0.0: self.start}
 
     def past(self, run: Run, deadline: float = inf) -> tuple[list[Summary], bool]:

@@ -21,6 +21,7 @@ class OwnName(str):
 
     part: Part
     version: str
+    file = ""  # the name of its plugin, if it came from one
 
     def __eq__(self, other: object) -> bool:
         return str.__eq__(self, other) is True and getattr(other, "version", self.version) == self.version

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.initializers import init_limits
+from mlpviz.core.registry import OwnName
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS, load_digit_set
 from mlpviz.data.toys import TOYS, make_toy
@@ -18,6 +19,7 @@ from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.labels import headings
 from mlpviz.experiment.lane import Lane
 from mlpviz.experiment.named import MAX_LANES, Named
+from mlpviz.experiment.parts import check_names_differ
 from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE, Setting, Shared
 
 __all__ = ["MAX_LANES", "Experiment", "Lane", "recipe"]
@@ -77,6 +79,12 @@ class Experiment(Shared, _Lists):
             # Never the largest of the list, or adding a lane would change the points of all the others.
             own["points_from"] = self.points[0] if len(self.points) == 1 else Lane.points
 
+    @cached_property
+    def own_parts(self) -> list[OwnName]:
+        """The activations, init rules and optimizers that come from a person's own code."""
+        named = (value for each in self.named for _, value in each.changes)
+        return [name for name in (*self.activation, *self.init, *self.optimizer, *named) if isinstance(name, OwnName)]
+
     def setting(self, name: str) -> Any:
         return getattr(self, _field(name))
 
@@ -99,7 +107,10 @@ class Experiment(Shared, _Lists):
         return setting.fits(self) and (not setting.needs or any(map(setting.acts_in, self.lanes)))
 
     def check(self) -> None:
-        """Refuses a comparison whose lanes would all be the same."""
+        """Refuses a comparison whose lanes would all be the same, and a lane that cannot learn."""
+        check_names_differ(self.own_parts)
+        for lane in self.lanes:
+            lane.check()
         for name in self.compared:
             setting = COMPARABLE[name]
             if not setting.fits(self):
@@ -124,7 +135,12 @@ class Experiment(Shared, _Lists):
 
     def _digest(self, texts: dict[str, str]) -> str:
         # `varied` fixes the order of the lanes, which a change of columns can alter.
-        parts = (list(texts.items()), self.varied, self.table and self.table.fingerprint)
+        parts = (
+            list(texts.items()),
+            self.varied,
+            self.table and self.table.fingerprint,
+            *(name.version for name in self.own_parts),
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
     def parts_from(self, other: "Experiment") -> float:

@@ -6,11 +6,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Protocol
 
 from mlpviz.errors import quoted
 
-MAX_LAYERS, MAX_UNITS = 10, 4096
+MAX_LAYERS, MAX_UNITS = 100, 4096
+SPELT_OUT_LAYERS = 10  # more than this are written as 30x16
 # What an East Asian keyboard types. Not NFKC, which would turn 2² into 22.
 _PLAIN = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("\u3000、。−ー", " ,.--")
 
@@ -95,14 +97,17 @@ class Layers:
             return ()
         layers: list[int] = []
         for part in re.split(r"\s*[,-]\s*|\s+", text):
-            match = re.fullmatch(r"(?:([1-9][0-9]?)[x×])?([0-9]{1,5})", part)
+            match = re.fullmatch(r"(?:([1-9][0-9]{0,2})[x×])?([0-9]{1,5})", part)
             layers += [int(match[2])] * int(match[1] or 1) if match else [0]
         if len(layers) > MAX_LAYERS or not all(1 <= units <= MAX_UNITS for units in layers):
             raise ValueError(f"up to {MAX_LAYERS} widths from 1 to {MAX_UNITS}, such as 16,16 or 5x100, or 0 for none")
         return tuple(layers)
 
     def write(self, value: tuple[int, ...]) -> str:
-        return ",".join(map(str, value)) or "0"
+        if len(value) <= SPELT_OUT_LAYERS:
+            return ",".join(map(str, value)) or "0"
+        runs = ((len(list(alike)), units) for units, alike in groupby(value))
+        return ",".join(f"{count}x{units}" if count > 1 else str(units) for count, units in runs)
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from mlpviz.core.activations import ACTIVATIONS
-from mlpviz.core.initializers import INIT_RULES
+from mlpviz.core.activations import Activation
+from mlpviz.core.architecture import NORMS
+from mlpviz.core.initializers import DRAWS, InitRule
 from mlpviz.core.losses import LOSSES
-from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
+from mlpviz.core.optimizers import DECAYS, Optimizer
 from mlpviz.data.digits import DIGIT_SETS
 from mlpviz.data.limits import MAX_INPUTS
 from mlpviz.data.toys import MAX_POINTS, TOYS
+from mlpviz.errors import InputError
 from mlpviz.experiment.kinds import Choice, Labels, Layers, Number, Several, Switch
+from mlpviz.experiment.parts import Parts
 from mlpviz.experiment.setting import entries, entry
 
 MAX_EPOCHS = 1_000_000
@@ -41,7 +44,7 @@ def _off_heading(numbers: tuple[int, ...]) -> str:
 @dataclass(frozen=True)
 class Lane:
     activation: str = entry(
-        "tanh", "Activation", Choice(Labels(ACTIVATIONS)), "The curve that each hidden unit applies.",
+        "tanh", "Activation", Parts(Activation), "The curve that each hidden unit applies.",
         suggested="tanh,sigmoid,relu", section="network", place=1, splits=False, written="always",
     )
     hidden: tuple[int, ...] = entry(
@@ -56,12 +59,12 @@ class Lane:
         section="network", place=60, fits=lambda experiment: not experiment.regression, written="always",
     )
     optimizer: str = entry(
-        "sgd", "Optimizer", Choice(Labels(OPTIMIZERS)), "How a gradient becomes a step.",
+        "sgd", "Optimizer", Parts(Optimizer), "How a gradient becomes a step.",
         suggested="sgd,momentum,adam", swept="sgd,momentum,nesterov,adam", section="training", place=2,
         written="always",
     )
     init: str = entry(
-        "recommended", "Init rule", Choice(Labels(INIT_RULES)), "The rule for the range of the starting weights.",
+        "recommended", "Init rule", Parts(InitRule), "The rule for the range of the starting weights.",
         suggested="classic,glorot,he", swept="zeros,classic,lecun,glorot,he", section="network", place=2,
         splits=False, written="always",
     )
@@ -141,14 +144,14 @@ class Lane:
     )
     decay: str = entry(
         "constant", "Rate decay", Choice(Labels(DECAYS)),
-        "Over the decay time, linear falls to 1% of the rate and inverse to half of it.",
+        "Over the decay time, linear and cosine fall to 1% of the rate, and inverse to half of it.",
         heading=lambda name: "constant rate" if name == "constant" else f"{name} decay", section="training",
         place=10, written="acts",
     )
     decay_epochs: float = entry(
         300, "Decay time", Number(0.1, MAX_EPOCHS), "The epochs that the decay takes.",
         heading="decay over {}", suggested="30,100,300,10,1000", section="training", place=11,
-        needs={"decay": ("linear", "inverse")}, written="acts",
+        needs={"decay": ("linear", "inverse", "cosine")}, written="acts",
     )
     label_noise: float = entry(
         0, "Wrong labels", Number(0, 1),
@@ -162,8 +165,59 @@ class Lane:
         heading=_off_heading, suggested="none/1/2", section="network", place=71, feeds=True,
         fits=lambda experiment: not experiment.on_pictures,
     )
+    draws: str = entry(
+        "uniform", "Weight draws", Choice(Labels(DRAWS)), "How the starting weights are drawn, at the rule's variance.",
+        heading="{} draws", section="network", place=5, splits=False,
+    )
+    bias_scale: float = entry(
+        0, "Bias scale", Number(0, 1000), "The standard deviation of the starting biases.",
+        suggested="0,0.3,1,0.1,3", section="network", place=6, stops=(0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3),
+        splits=False,
+    )
+    norm: str = entry(
+        "none", "Normalisation", Choice(Labels(NORMS)),
+        "Standardise each hidden layer's sums, over the batch or over the layer, with a learned gain and shift.",
+        heading=lambda name: "no norm" if name == "none" else f"{name} norm", section="network", place=20,
+    )
+    skip: bool = entry(
+        False, "Skip connections", Switch(), "Each hidden layer adds to the one before it, if their widths are equal.",
+        heading=lambda on: "skips" if on else "no skips", section="network", place=21,
+    )
+    dropout: float = entry(
+        0, "Dropout", Number(0, 0.95), "The share of hidden units left out for each sample in training.",
+        heading="{} dropout", suggested="0,0.2,0.5,0.1,0.3,0.7", section="training", place=43,
+        stops=(0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7), share=True,
+    )
+    clip: float = entry(
+        0, "Gradient clip", Number(1e-6, 1e6, zero="none"), "A longer gradient is shortened to this norm.",
+        heading=lambda norm: f"clip {norm:g}" if norm else "no clip", suggested="none,1,0.1,0.3,3,10",
+        section="training", place=44, stops=(0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10),
+    )
+    weight_decay: float = entry(
+        0, "Weight decay", Number(0, 100),
+        "AdamW shrinks weights by the rate times this. Other optimizers add this times the weight to its gradient.",
+        suggested="0,0.001,0.01,0.1,0.3,1", section="training", place=42, stops=(*_PENALTIES, 0.3, 1),
+    )
+    warmup: float = entry(
+        0, "Warm-up", Number(0, MAX_EPOCHS), "The rate climbs to its full size over this many epochs.",
+        heading=lambda epochs: f"warm-up {epochs:g}" if epochs else "no warm-up", suggested="0,10,30,1,3,100",
+        section="training", place=12,
+    )
     name: str = ""  # a person's own text, where lanes are named
     # fmt: on
+
+    def check(self) -> None:
+        """Refuses what cannot learn."""
+        if self.norm == "batch" and self.hidden and self.batch_size == 1:
+            raise InputError(
+                "Batch normalisation cannot work on a batch of 1, which has no spread. "
+                "Use a batch size of 2 or more, or layer normalisation."
+            )
+        if self.norm == "layer" and 1 in self.hidden:
+            raise InputError(
+                "Layer normalisation cannot work on a layer of 1 unit, which has no spread. "
+                "Use wider layers, or batch normalisation."
+            )
 
     @cached_property
     def feeding_key(self) -> tuple[object, ...]:

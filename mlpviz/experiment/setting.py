@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from typing import Any, Literal
 
+from mlpviz.core.registry import OwnName, Part
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.kinds import Choice, Kind, Layers, Several, Switch
+from mlpviz.experiment.parts import Parts
 from mlpviz.experiment.values import spelt
 
 Section = Literal["", "network", "training", "data"]
@@ -47,6 +50,13 @@ class Setting:
         """From its text, or from a Python value such as a number or a list."""
         if not isinstance(value, str) and hasattr(self.kind, "take"):  # a kind that has its own Python form
             return self.kind.take(value)
+        if isinstance(self.item, Parts):  # a person's own code has no text form
+            given = list(value) if isinstance(value, list | tuple) else [value]
+            if any(isinstance(each, Part | OwnName) for each in given):
+                names = (
+                    [self.item.own(each)] if isinstance(each, Part | OwnName) else self.read(each) for each in given
+                )
+                return tuple(dict.fromkeys(chain(*names)))
         text = spelt(self.kind, value)
         try:
             return self.kind.read(text.strip())

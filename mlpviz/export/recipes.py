@@ -10,6 +10,11 @@ def option_name(setting: str) -> str:
     return "--target-accuracy" if setting == "target" else f"--{setting.replace('_', '-')}"
 
 
+def _plugins(experiment: Experiment) -> list[str]:
+    """A part that was given in Python has to be put in a file first."""
+    return list(dict.fromkeys(name.file or f"{name}.py" for name in experiment.own_parts))
+
+
 def command_line(experiment: Experiment, epoch: float) -> str:
     texts = experiment.texts()
     data = texts.pop("data")
@@ -21,11 +26,21 @@ def command_line(experiment: Experiment, epoch: float) -> str:
         options += [f"--target={fitted['target']}", f"--task={fitted['task']}"]
         options += [f"--use={name}" for name in fitted["features"]]
         options += [f"--test-share={fitted['test_share']}", f"--data-seed={fitted['seed']}"]
-    return shlex.join(["mlpviz", "train", data, *options, f"--at={epoch:.15g}"])
+    return shlex.join(
+        [
+            "mlpviz",
+            *(f"--plugin={file}" for file in _plugins(experiment)),
+            "train",
+            data,
+            *options,
+            f"--at={epoch:.15g}",
+        ]
+    )
 
 
 def script(experiment: Experiment, epoch: float) -> str:
     texts, lines, start = experiment.texts(), ["import json", "", "import mlpviz", ""], ""
+    lines += [f"mlpviz.load_plugin({file!r})" for file in _plugins(experiment)]
     if table := experiment.table:
         fitted = table.preprocessing
         chosen = {name: fitted[name] for name in ("target", "task", "features", "test_share", "seed")}

@@ -70,7 +70,7 @@ def _curves(run: Run, board: RaceBoard, view: View) -> Payload:
 
 def recording(run: Run, view: View, progress: Progress) -> bytes:
     """Wire parts: a header, then each frame with the details for it, which has an entry in `lanes` for each lane."""
-    view = replace(view, dark=False, options={**view.options, "axis": "epochs"})
+    view = replace(view, dark=False, options={**view.options, "axis": "epochs", "sharpness": False})
     board, lanes, epochs = board_for(run), len(run.experiment.lanes), film_epochs(run)
     of_lane = _LaneOfMaps() if isinstance(board, MapBoard) else _LaneOfDigits()
     header = _curves(run, board, view) | {"scene": scene(run, board), "lane": min(view.lane, lanes - 1)}

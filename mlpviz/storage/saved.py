@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from mlpviz.core.network import parameter_count
 from mlpviz.core.optimizers import OPTIMIZERS
 from mlpviz.data.atomic import write_whole
 from mlpviz.data.dataset import Axis, Dataset
@@ -162,9 +161,7 @@ def _read(file: IO[bytes], limits: budget.Budget) -> Run:
 
 def _read_states(archive: Archive, manifest: Manifest, feed: Feed) -> list[NDArray[Any]]:
     """For each lane, its part of `Trainer.snapshot` at each checkpoint, whatever that holds beside the parameters."""
-    least = [
-        [1 + OPTIMIZERS[each.optimizer].slots, parameter_count(feed.sizes(each))] for each in feed.experiment.lanes
-    ]
+    least = [[1 + OPTIMIZERS[each.optimizer].slots, feed.architecture(each).stored] for each in feed.experiment.lanes]
     shapes = least if manifest.states is None else manifest.states
     if len(shapes) != len(least) or any(prod(own) < prod(needed) for own, needed in zip(shapes, least, strict=True)):
         raise damaged("the state of a lane does not fit its experiment")

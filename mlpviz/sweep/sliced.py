@@ -29,7 +29,8 @@ def estimated_seconds(sweep: Sweep) -> float:
         scored = rows if rows < 1000 else 4 * min(rows, 5000)  # larger sets are measured several times an epoch
         weights, layers = parameter_count(sizes), len(sizes) - 1
         updates = ceil(rows / (bundle.lanes[0].batch_size or rows))
-        calls = (updates + 10) * layers * 1.3e-5  # Python's overhead, which the stack pays once
+        overhead = 1.3e-5 if sweep.feed.architecture(bundle.lanes[0]).plain else 4e-5
+        calls = (updates + 10) * layers * overhead  # Python's overhead, which the stack pays once
         arithmetic = updates * weights * 1.5e-9 + rows * weights * 8e-11 + (rows + scored) * sum(sizes[1:]) * 6e-9
         seconds += sweep.experiment.epochs * (calls + len(bundle.lanes) * arithmetic)
     return seconds

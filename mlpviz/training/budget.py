@@ -43,6 +43,7 @@ class Budget:
             batch = min(lane.batch_size or rows, rows)
             weights += parameter_count(sizes)
             values += max(batch, SMALLEST_PIECE) * sum(sizes[1:])  # measuring takes this many rows at once
+            values += 0 if feed.architecture(lane).plain else batch * sum(lane.hidden)  # more is kept for the way back
             products += batch * parameter_count(sizes)
         if weights > self.weights:
             raise InputError(

@@ -9,7 +9,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from mlpviz.core.architecture import Architecture
 from mlpviz.core.arrays import Flags, Floats, Integers
+from mlpviz.core.losses import LOSSES
 from mlpviz.core.network import with_ones
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import SOURCES
@@ -100,6 +102,9 @@ class Feed:
     def sizes(self, lane: Lane) -> tuple[int, ...]:
         """The layers of any lane of the experiment, from its inputs to its outputs."""
         return self.dataset.train_x.shape[1] + len(_extra_names(lane.features)), *lane.hidden, self.dataset.outputs
+
+    def architecture(self, lane: Lane) -> Architecture:
+        return Architecture(self.sizes(lane), LOSSES[lane.loss], lane.norm, lane.skip, lane.dropout)
 
     @cached_property
     def pixel_mean(self) -> Floats | float:

@@ -9,9 +9,8 @@ import numpy as np
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.core.initializers import initialize
-from mlpviz.core.losses import LOSSES
 from mlpviz.core.network import CACHE_FLOATS, Network
-from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
+from mlpviz.core.optimizers import DECAYS, OPTIMIZERS, warmed
 from mlpviz.core.trainer import Trainer, batch_order
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.feed import Feed, Rows
@@ -44,11 +43,21 @@ class Stack:
         self.lanes = [experiment.lanes[number] for number in numbers]
         first = self.lanes[0]
         self.feed, sizes = feed.of(first), feed.sizes(first)
-        self.network = Network(sizes, [ACTIVATIONS[lane.activation] for lane in self.lanes], LOSSES[first.loss])
+        self.network = Network.of(feed.architecture(first), [ACTIVATIONS[lane.activation] for lane in self.lanes])
         for index, lane in enumerate(self.lanes):
-            initialize(self.network, index, experiment.limits(lane, sizes), lane.seed)
+            initialize(self.network, index, experiment.limits(lane, sizes), lane.seed, lane.draws, lane.bias_scale)
+            if lane.zero_output:
+                self.network.biases[-1][index] = 0
         optimizer = OPTIMIZERS[first.optimizer]
-        self.trainer = Trainer(self.network, optimizer, first.momentum, first.l1, first.l2)
+        self.trainer = Trainer(
+            self.network,
+            optimizer,
+            first.momentum,
+            first.l1,
+            first.l2,
+            weight_decay=first.weight_decay,
+            clip=first.clip,
+        )
         self.seconds = 0.0  # spent in training since step 0
         rates = [lane.lr for lane in self.lanes]
         self._rate: Floats | float = rates[0] if len(set(rates)) == 1 else np.array(rates)[:, None]
@@ -69,9 +78,10 @@ class Stack:
         return self._rate * self.rate_left(epoch)
 
     def rate_left(self, epoch: float) -> float:
-        """What decay and the changes made mid-run have multiplied the starting rate by."""
+        """What warm-up, decay and the changes made mid-run have multiplied the starting rate by."""
         first = self.lanes[0]
-        return self.experiment.rate_factor(epoch) * DECAYS[first.decay](epoch / first.decay_epochs)
+        decayed = DECAYS[first.decay](epoch / first.decay_epochs)
+        return self.experiment.rate_factor(epoch) * decayed * warmed(epoch, first.warmup)
 
     def upcoming(self, moment: float, place: int) -> Upcoming:
         """The first update that `train` makes for one lane when it goes on from a moment. There must be rows."""
@@ -107,7 +117,7 @@ class Stack:
         self.seconds += perf_counter() - began
 
     def _descend(self, rows: Rows, epoch: int, first: int, last: int, updates: int) -> None:
-        steady = self.lanes[0].decay == "constant" and not self.experiment.lr_changes
+        steady = self.lanes[0].decay == "constant" and not self.experiment.lr_changes and epoch >= self.lanes[0].warmup
         step, batch = self.trainer.step, self.batch_size(len(rows))
         if updates == 1:
             step(rows.x, rows.targets, self.rate(epoch))

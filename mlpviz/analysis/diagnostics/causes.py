@@ -12,6 +12,7 @@ from mlpviz.analysis.signal_history import flow_now
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.initializers import init_limits
 from mlpviz.errors import quoted
+from mlpviz.experiment.settings import COMPARABLE
 from mlpviz.training.run import Run
 from mlpviz.training.scores import chance_loss
 
@@ -32,7 +33,7 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
             train, held_out = (score_phrase(experiment, each) for each in (standing.train_accuracy, standing.accuracy))
             return f"is overfitting: it scores {train} on the rows it trains on, but {held_out} on the others"
     typed = any(epoch <= run.epoch and owner == number + 1 for epoch, owner, *_ in experiment.typed_weights)
-    if lane.hidden and lane.init == "zeros" and not typed:
+    if lane.hidden and lane.init == "zeros" and not (typed or lane.bias_scale or lane.dropout):
         if not any(weights.any() for weights in run.network(number).weights):
             return "is stuck: its weights are all zero, so no gradient reaches them"
         return "is stuck: its units all started at zero, so they stay alike and do the work of one"
@@ -71,7 +72,7 @@ def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> It
         )
     if lane.label_noise and _controls(run, lanes, number, "label_noise"):
         yield f"about {100 * lane.label_noise:.3g}% of the labels that it learns from are wrong"
-    straight = (not lane.hidden or lane.activation == "linear") and not standing.creeping
+    straight = (not lane.hidden or (lane.activation == "linear" and lane.norm != "layer")) and not standing.creeping
     shapes = "fit a flat surface" if experiment.regression else "draw straight boundaries"
     limit = f"it can only {'weigh and add its inputs' if lane.features else shapes}"
     if penalty := _penalty(run, number, flow):
@@ -84,12 +85,14 @@ def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> It
         shrunk = deltas[-1] / max(deltas[0], 1e-300)
         fold = f"{float(f'{shrunk:.1g}'):,.0f}-fold" if shrunk < 1e6 else "over a millionfold"
         yield f"its gradient vanishes, as errors shrink {fold} on the way back to the first layer"
-    if lane.hidden and (spread := _tiny_weights(run, number)):
+    if lane.hidden and lane.norm == "none" and not lane.skip and (spread := _tiny_weights(run, number)):
         yield f"its weights, near {spread:.1g}, are too small to carry much signal"
     yield from _against_other_lanes(run, lanes, number)
     if standing.creeping and trainer.updates < FEW_UPDATES:
         yield f"{trainer.updates:,} updates of this size are too few to get far"
-    if left <= 0.05:
+    if run.epoch < lane.warmup and left < 0.5:
+        yield f"it is still warming up, at {100 * left:.2g}% of its rate"
+    elif left <= 0.05:
         yield f"its rate is down to {100 * left:.2g}% of what it was"
     if standing.creeping:
         yield "it creeps downhill, in steps too small for so gentle a slope"
@@ -158,6 +161,9 @@ def _against_other_lanes(run: Run, lanes: Sequence[Standing], number: int) -> It
         own, more = (run.locate(each)[0].trainer.updates for each in (number, index))
         if own < more:
             yield f"it has made only {own:,} updates, to lane {index + 1}'s {more:,}"
+    for setting in ("norm", "skip", "dropout", "clip", "weight_decay"):
+        for index in _controls(run, lanes, number, setting):
+            yield f"lane {index + 1} gets there with {COMPARABLE[setting].describe(getattr(settings[index], setting))}"
     for index in _controls(run, lanes, number, "hidden"):
         if sum(settings[index].hidden) > sum(lane.hidden):
             yield f"it needs more units, as lane {index + 1} gets there with them"

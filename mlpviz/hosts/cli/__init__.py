@@ -18,6 +18,24 @@ COMMANDS = {
 }
 
 
+def _load_plugins(ctx: click.Context, option: click.Parameter, files: tuple[str, ...]) -> None:
+    for file in files:
+        from mlpviz.plugins import load_plugin  # brings NumPy, which --help does without
+
+        load_plugin(file)
+
+
+plugin_option = click.option(
+    "--plugin",
+    multiple=True,
+    metavar="FILE.py",
+    is_eager=True,
+    expose_value=False,
+    callback=_load_plugins,
+    help="Run this file, to race its own activations, init rules and optimizers.",
+)
+
+
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -29,6 +47,8 @@ class LazyGroup(click.Group):
 
         command: click.Command = import_module(f"mlpviz.hosts.cli.{cmd_name}").command
         threadpool_limits(1)  # at these sizes more BLAS threads gain little, and on a busy machine they lose a lot
+        if cmd_name in ("train", "sweep") and not any(each.name == "plugin" for each in command.params):
+            plugin_option(command)  # it may follow the command's name as well
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -41,6 +61,7 @@ class LazyGroup(click.Group):
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name that a proxy passes on.")
 @click.option("--base-path", metavar="PATH", help="The sub-path that a proxy serves the app under.")
+@plugin_option
 @click.version_option(package_name="mlpviz")
 @click.pass_context
 def cli(ctx: click.Context, host: str | None, port: int | None, names: tuple[str, ...], base_path: str | None) -> None:

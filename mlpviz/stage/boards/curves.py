@@ -1,12 +1,15 @@
 """Loss and accuracy of all lanes, as one Plotly figure."""
 
 from math import ceil, floor, log2, log10
+from time import perf_counter
 
 import numpy as np
 
 from mlpviz.analysis.diagnostics.statuses import guessing_losses
+from mlpviz.analysis.sharpness_history import sharpness_history
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Payload, View
+from mlpviz.stage.boards.sharpness_panel import add_sharpness
 from mlpviz.stage.markup import for_plotly
 from mlpviz.stage.palette import lane_colour
 from mlpviz.stage.rounding import round_up
@@ -14,6 +17,7 @@ from mlpviz.training.history import History
 from mlpviz.training.run import Run
 
 POINTS = 150  # a curve
+SHARPNESS_SECONDS = (0.04, 0.15)  # for each batch, while playing and while paused
 X_AXES = ("epochs", "updates", "seconds")
 
 
@@ -22,6 +26,14 @@ def horizon(run: Run, epoch: float) -> float:
     first = run.experiment.epochs if 0 < run.experiment.epochs <= 2000 else 300
     end = first * 2 ** max(0, ceil(log2(max(epoch, 1) / first)))
     return float(min(end, max(run.experiment.epochs, epoch)) if run.experiment.epochs else end)
+
+
+def measure_sharpness(run: Run, view: View) -> bool:
+    """A little of it, if it is shown. True while there is more to do."""
+    if not view.option("sharpness", False):
+        return False
+    seen, seconds = max(view.head, run.epoch), SHARPNESS_SECONDS[view.sharp and not view.crowded]
+    return not sharpness_history(run).measure(run, seen, horizon(run, seen), perf_counter() + seconds)
 
 
 def _thinned(history: History, end: float) -> History:
@@ -112,4 +124,7 @@ def curves_figure(run: Run, view: View) -> Payload:
         "shapes": shapes,
         "annotations": notes,
     }
-    return {"data": traces, "layout": layout}
+    figure = {"data": traces, "layout": layout}
+    if view.option("sharpness", False):
+        add_sharpness(figure, run, view, history, x)
+    return figure

@@ -12,7 +12,7 @@ from mlpviz.analysis.diagnostics import STATUS_HELP, lead, standings, verdict
 from mlpviz.analysis.diagnostics.scoring import accuracy_now, goal_text, judged_rows, score_text, scored_on
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Board, Payload, View
-from mlpviz.stage.boards.curves import X_AXES, curves_figure
+from mlpviz.stage.boards.curves import X_AXES, curves_figure, measure_sharpness
 from mlpviz.stage.boards.histograms import BINS, weight_histograms
 from mlpviz.stage.boards.plane import Plane, colour_maps, map_axes, map_size
 from mlpviz.stage.palette import class_colours
@@ -87,6 +87,7 @@ class RaceBoard(Board):
             "verdict": verdict(run, lanes),
             "scoredOn": scored_on(run, view.sharp),
             "scoring": _scoring(run, view),
+            "pending": measure_sharpness(run, view),
         }
 
     def ahead(self, run: Run, view: View) -> Payload:

@@ -10,6 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.core.architecture import NORMS
 from mlpviz.core.losses import LOSSES
 from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
 from mlpviz.experiment.experiment import Experiment
@@ -88,15 +89,21 @@ RACES = st.fixed_dictionaries(
         "optimizer": one_of(*OPTIMIZERS),
         "decay": one_of(*DECAYS),
         "decay_epochs": one_of("3"),
-        "hidden": one_of("0", "2", "7,5"),
+        "hidden": one_of("0", "2", "7,5", "3,3,3"),
         "batch_size": one_of("1", "2,full", "7,3"),
         "init_scale": one_of("0.0001", "1", "20"),
         "seed": one_of("0", "1,2"),
         "lr": one_of("0.003", "0.001,0.002"),
         "l1": one_of("0", "0.001"),
         "l2": one_of("0", "0.02"),
+        "norm": one_of(*NORMS),
+        "skip": one_of("no", "yes"),
+        "dropout": one_of("0", "0.3"),
+        "clip": one_of("none", "0.1"),
+        "weight_decay": one_of("0", "0.1"),
+        "warmup": one_of("0", "2"),
     }
-)
+).filter(lambda race: (race["norm"], race["batch_size"]) != ("batch", "1"))
 MOMENTS = one_of(0, 0.37, 1, 1.999999, 2.5)
 PICKS = st.fixed_dictionaries({name: st.integers(0, 7) for name in ("sample", "layer", "unit", "source")})
 
@@ -139,7 +146,7 @@ def test_one_update_makes_the_update_shown_unless_the_card_says_that_it_comes_la
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_an_ordinary_update_keeps_its_digits(optimizer):
-    run = trained(1.5, optimizer=optimizer, l1="0.01", l2="0.02", lr="0.03", decay="inverse")
+    run = trained(1.5, optimizer=optimizer, l1="0.01", l2="0.02", lr="0.03", decay="inverse", clip="0.1", weight_decay="0.1")
     for card in details(run, phase=UPDATE)["cards"]:
         for *_, result in card["lines"]:
             assert len(result) == 1 and len(printed(result)[0].as_tuple().digits) >= 4
@@ -165,6 +172,20 @@ def test_every_curve_and_its_slope_check_on_both_sides_of_zero(activation):
     for unit in range(6):
         for phase, card, line in ((FORWARD, 1, 0), (BACKWARD, 0, 1)):
             assert_checks(*details(run, phase=phase, unit=unit)["cards"][card]["lines"][line][-2:])
+
+
+@pytest.mark.parametrize("skip", ["no", "yes"])
+@pytest.mark.parametrize("norm", NORMS)
+def test_normalisation_and_skips_show_their_terms_and_every_line_checks(norm, skip):
+    run = trained(1, hidden="3x6", norm=norm, skip=skip, dropout="0.2")
+    forward, backward = (details(run, phase=phase, layer=1, unit=2)["cards"] for phase in (FORWARD, BACKWARD))
+    titles = [card["title"] for card in forward]
+    assert ("Normalise" in titles, "Add the skip" in titles) == (norm != "none", skip == "yes")
+    assert "agrees" in keyed(backward[2]["note"])
+    for card in forward + backward:
+        for *_, working, result in card["lines"]:
+            assert_checks(working, result)
+            assert len(result) == 1 and len(printed(result)[0].as_tuple().digits) >= 4
 
 
 def test_ten_classes_and_a_hopeless_answer_check_too():

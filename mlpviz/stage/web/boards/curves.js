@@ -5,6 +5,9 @@
 import { Chart } from "../chart.js";
 import { el, setOptions, setText, surface } from "../dom.js";
 
+const SHARPNESS_HELP =
+  "The loss's strongest curvature: the Hessian's largest eigenvalue. Full-batch descent holds it near 2 / rate.";
+
 function drawLines(canvas, { data, layout }, repaint) {
   const { context, width, height } = surface(canvas, repaint);
   context.lineJoin = "round";
@@ -41,6 +44,11 @@ export function curves(stage) {
   const axis = el("select", { "aria-label": "X axis", onchange: () => stage.setOptions({ axis: axis.value }) });
   const log = el("input", { type: "checkbox", onchange: () => stage.setOptions({ log: log.checked }) });
   const settings = el("span", { class: "mv-row" }, el("label", { title: "Loss on a log scale" }, log, "log"), axis);
+  const sharpness = el("input", {
+    type: "checkbox",
+    onchange: () => stage.setOptions({ sharpness: sharpness.checked }),
+  });
+  const extra = el("label", { class: "mv-extra-curve", title: SHARPNESS_HELP }, sharpness, "sharpness");
   const heldOut = el("span");
   const key = el("span", { class: "mv-key" }, el("i"), heldOut, el("i", { class: "mv-dotted" }), "train");
   let figure;
@@ -53,7 +61,8 @@ export function curves(stage) {
     if (frame === plotted && !hovering) return;
     plotted = frame;
     // Each panel needs a trace for its axes to be drawn.
-    const traces = hovering ? figure.data : ["y", "y2"].map((yaxis) => ({ yaxis, x: [0], y: [1], hoverinfo: "skip" }));
+    const panels = [...new Set(figure.data.map(({ yaxis }) => yaxis))];
+    const traces = hovering ? figure.data : panels.map((yaxis) => ({ yaxis, x: [0], y: [1], hoverinfo: "skip" }));
     chart.show({ layout: figure.layout, data: traces.map((trace) => ({ ...trace, opacity: 0 })) });
   }
   holder.addEventListener("pointerenter", () => {
@@ -68,6 +77,7 @@ export function curves(stage) {
       { class: "mv-curve-panel" },
       el("header", {}, el("h3", {}, "Learning"), key, settings),
       holder,
+      extra,
     ),
     setScene(scene) {
       holder.setAttribute("aria-label", `Loss and ${scene.regression ? "R²" : "accuracy"} of every lane over time`);
@@ -75,7 +85,8 @@ export function curves(stage) {
       setOptions(axis, scene.xAxes);
       axis.value = stage.view.options.axis ?? scene.xAxes[0];
       log.checked = stage.view.options.log ?? true;
-      settings.hidden = Boolean(scene.recorded);
+      sharpness.checked = stage.view.options.sharpness ?? false;
+      settings.hidden = extra.hidden = Boolean(scene.recorded);
     },
     show(next) {
       if (next === figure) return;
