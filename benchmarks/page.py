@@ -25,6 +25,7 @@ STOPWATCH = """([selector, condition, event]) => {
 RACES = {
     "12 lanes": "activation=tanh,sigmoid,relu&init_scale=0.1,1,3,10",
     "10 hidden layers of 16": "hidden=10x16",
+    "30 x 16 with skips and layer norm": "hidden=30x16&skip=yes&norm=layer",
     "hidden 128,128": "hidden=128,128",
     "batch 1": "batch_size=1",
     "full batch": "batch_size=full",

@@ -118,6 +118,15 @@ def six_lanes(repeats: int, epochs: int = 200) -> None:
     compare("The same with every curve and checkpoint", repeats, timed(lambda: Run(RACE).seek(epochs)), peers)
 
 
+def deep_lanes(repeats: int, epochs: int = 20) -> None:
+    print("\n| Six lanes of 30 x 16 | ms an epoch, with every curve and checkpoint |\n|---|---|")
+    for extras in ({}, {"skip": "yes"}, {"skip": "yes", "norm": "layer"}, {"norm": "batch"}, {"dropout": "0.1"}):
+        race = RACE.updated({"hidden": "30x16", "lr": "0.01"} | extras)
+        seconds = min(timed(partial(Run(race).seek, epochs))() for _ in range(repeats))
+        name = ", ".join(f"{setting} {value}" for setting, value in extras.items()) or "plain"
+        print(f"| {name} | {1000 * seconds / epochs:.1f} |", flush=True)
+
+
 def mnist_to_target(repeats: int) -> None:
     """Both are tested on all 10,000 test digits after each epoch, and only their training is timed."""
     data = load_digit_set("mnist")
@@ -168,3 +177,4 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)
     with threadpool_limits(1):
         speed(arguments.repeats)
+        deep_lanes(arguments.repeats)

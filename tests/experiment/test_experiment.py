@@ -120,7 +120,7 @@ def test_settings_can_be_written_as_people_write_them(name, text, value):
         ({"lanes": {"a": {"lr": -1}}}, '"a" that value: lr cannot be'),
         ({"lanes": {"a": 0.3}}, "needs a mapping"),
         ({"lanes": {"\x1b[2J": {}}}, "a name is text"),
-        ({"hidden": "11x2"}, "up to 10 widths"),
+        ({"hidden": "101x2"}, "up to 100 widths"),
         ({"data": "table"}, "link cannot carry"),
         (dict.fromkeys(("seed", "lr"), ",".join(map(str, range(1, 41)))), "1,600 lanes"),
     ],

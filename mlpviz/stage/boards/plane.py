@@ -71,7 +71,10 @@ class Plane:
 
 def map_size(run: Run, wanted: int, products: float) -> int:
     """The wanted size, or less where that would take more multiplications than given."""
-    weights = sum(stack.network.parameters.size for stack in run.stacks)
+    # Normalising, dropping out and skipping take about as long again as the weights do.
+    weights = sum(
+        stack.network.parameters.size * (1 if stack.network.architecture.plain else 2) for stack in run.stacks
+    )
     inputs = sum({(feed.lane.features, feed.lane.inputs_off): feed.inputs for feed in run.feeds}.values())
     return max(16, min(wanted, int(sqrt(min(products / weights, GRID_VALUES / inputs)))))
 

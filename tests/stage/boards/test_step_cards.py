@@ -146,7 +146,9 @@ def test_one_update_makes_the_update_shown_unless_the_card_says_that_it_comes_la
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_an_ordinary_update_keeps_its_digits(optimizer):
-    run = trained(1.5, optimizer=optimizer, l1="0.01", l2="0.02", lr="0.03", decay="inverse", clip="0.1", weight_decay="0.1")
+    run = trained(
+        1.5, optimizer=optimizer, l1="0.01", l2="0.02", lr="0.03", decay="inverse", clip="0.1", weight_decay="0.1"
+    )
     for card in details(run, phase=UPDATE)["cards"]:
         for *_, result in card["lines"]:
             assert len(result) == 1 and len(printed(result)[0].as_tuple().digits) >= 4

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.core.architecture import Architecture
 from mlpviz.core.arrays import Floats
 from mlpviz.core.network import Network
 from mlpviz.stage.board import View
@@ -20,6 +21,7 @@ def anatomy(run: Run) -> dict[str, Any]:
         {
             "sizes": list(run.locate(number)[0].network.sizes),
             "activation": ACTIVATIONS[lane.activation].label,
+            "undrawn": _undrawn(run.locate(number)[0].network.architecture),
             "inputs": list(run.feeds[number].input_names),
         }
         for number, lane in enumerate(experiment.lanes)
@@ -31,6 +33,16 @@ def anatomy(run: Run) -> dict[str, Any]:
         "regression": not dataset.classes,
         "imageSide": dataset.image_side,
     }
+
+
+def _undrawn(plan: Architecture) -> str:
+    """What a diagram of units and weights leaves out."""
+    extras = {
+        f"{plan.norm} normalisation": plan.norm != "none",
+        "skip connections": any(map(plan.skips, range(len(plan.hidden)))),
+        "dropout, which acts only in updates": plan.dropout > 0,
+    }
+    return "" if plan.plain else f" Not drawn: {', '.join(name for name, there in extras.items() if there)}."
 
 
 def trouble(run: Run, lane: int, needs_rows: bool = True) -> str:

@@ -54,7 +54,7 @@ def _activation_card(step: Step, layer: int, unit: int) -> Card:
     else:
         name, note = symbol("a", layer, unit), "This activation is what the next layer receives."
     if plan.dropout:
-        note += f" An update makes it 0 with chance {plan.dropout:g}, or else divides it by {1 - plan.dropout:g}."
+        note += f" In an update, dropout makes it 0 with chance {plan.dropout:g}, or else scales it up."
     return Card(f"Apply {f.label}", [line(name, f.formula, working, truth, digits)], note)
 
 

@@ -12,6 +12,7 @@ from mlpviz.core.arrays import Floats
 from mlpviz.stage.boards.inside.look import Figure, axis, faded, figure, inks, layer_colours, listed
 
 QUANTITIES = ("activations", "deltas", "gradients")
+MOST_LINES = 11  # of a deeper network, evenly spaced layers
 MOST_BANDS = 3  # with more layers, bands of spread would hide each other
 
 
@@ -37,6 +38,9 @@ def spreads_by_layer(lane: Traced, compared: list[Traced], dark: bool) -> dict[s
         "measured, step 0": {"mode": "markers", "marker": {"symbol": "circle-open", "size": 11, "color": ink.text}},
         "now": {"line": {"color": ink.accent, "width": 2}, "marker": {"size": 7}},
     }
+    if len(names) > MOST_LINES:  # marks of the usual size would run together
+        for style, size in zip(styles.values(), (1, 5, 3), strict=True):
+            style["marker"]["size"] = size
     for quantity in QUANTITIES:
         series = [
             [
@@ -50,6 +54,8 @@ def spreads_by_layer(lane: Traced, compared: list[Traced], dark: bool) -> dict[s
             for (name, style), y in zip(styles.items(), series[0], strict=True)
         ]
         across = axis("Layer", type="category", range=[-0.4, len(series[0][0]) - 0.6], showgrid=False, tickangle=0)
+        if len(names) > MOST_LINES:
+            across["tickvals"] = np.linspace(0, len(names) - 2, 4).round().astype(int).tolist()
         up = _log_axis("Spread" if quantity == QUANTITIES[0] else "", [values for each in series for values in each])
         figures[quantity] = figure(traces, xaxis=across, yaxis=up, hovermode="x unified")
     return figures
@@ -64,17 +70,20 @@ def over_time(lane: Traced, compared: list[Traced], quantity: str, span: float, 
         return np.array([getattr(moment.spreads, name) for moment in of.moments])
 
     def lines(values: Floats, style: str) -> list[Figure]:
+        count = min(values.shape[1], len(names))
+        shown = np.linspace(0, count - 1, min(count, MOST_LINES)).round().astype(int).tolist()
         # Neighbouring layers differ in dash too, so that colour is not the only cue.
         return [
             {
-                "name": f"layer {name}",
+                "name": f"layer {names[depth]}",
+                "meta": names[depth],
                 "x": epochs,
-                "y": listed(y),
+                "y": listed(values[:, depth]),
                 "mode": "lines" if len(epochs) > 1 else "markers",
-                "line": {"color": colour, "width": 2, "dash": ("solid", "dash", "dot")[depth % 3]},
+                "line": {"color": colours[depth], "width": 2, "dash": ("solid", "dash", "dot")[place % 3]},
                 "yhoverformat": style,
             }
-            for depth, (name, colour, y) in enumerate(zip(names, colours, values.T, strict=False))
+            for place, depth in enumerate(shown)
         ]
 
     if not means.shape[1]:

@@ -41,7 +41,7 @@ export function largest(layers, columns, least) {
 
 export class Diagram {
   // `box` is { widest, tallest, square, left, right }: the limits of a unit's size, and the room for labels.
-  constructor(context, { width, height }, ink, sizes, columns, box) {
+  constructor(context, { width, height, from, to }, ink, sizes, columns, box) {
     Object.assign(this, { context, height, ink, sizes, columns });
     const pitch = (count) => Math.min((height - HEAD - FOOT) / Math.max(count, 1), box.tallest * 1.35);
     const span = width - box.left - box.right;
@@ -55,6 +55,8 @@ export class Diagram {
     });
     this.centres = this.boxes.map(([first]) => (first ? first.x + first.w / 2 : box.left));
     this.width = width;
+    const step = span / (columns.length - 1);
+    this.inView = (column) => this.centres[column] > from - 1.5 * step && this.centres[column] < to + step;
   }
 
   box({ column, unit }) {
@@ -63,6 +65,7 @@ export class Diagram {
 
   eachUnit(visit) {
     this.boxes.forEach((boxes, column) => {
+      if (!this.inView(column)) return;
       boxes.forEach((box, row) => {
         visit(box, { column, unit: this.columns[column].first + row }, row);
       });
@@ -169,6 +172,7 @@ export class Diagram {
 
   eachEdge(visit) {
     for (let layer = 0; layer < this.boxes.length - 1; layer++) {
+      if (!this.inView(layer)) continue;
       const [sources, units] = [this.columns[layer], this.columns[layer + 1]];
       const entrances = this.boxes[layer + 1].map(({ x, y, h }) => ({ x, y: y + h / 2 }));
       this.boxes[layer].map(exit).forEach((from, row) => {

@@ -1,5 +1,8 @@
 // Weight histograms, a layer each, with the starting distribution behind.
 import { short, surface } from "../dom.js";
+import { someLayers } from "./layers.js";
+
+export const MOST_LAYERS = 12;
 
 function bars(context, heights, { x, y, width, height }, gap) {
   const step = width / heights.length;
@@ -16,16 +19,17 @@ export function drawHistograms(canvas, scene, now, lane, colours, repaint, label
   const { context, width, height } = surface(canvas, repaint);
   const { bins, start } = scene;
   const sizes = scene.sizes[lane];
-  const layers = sizes.length - 1;
+  const shown = someLayers(sizes.length - 1, MOST_LAYERS);
+  const layers = shown.length;
   const columns = labelled ? Math.min(layers, 3) : layers;
   const gap = labelled ? 16 : 5;
   const cell = { width: (width + gap) / columns, height: height / Math.ceil(layers / columns) };
   const [above, below] = labelled ? [20, 22] : [1, 1];
-  for (let layer = 0; layer < layers; layer++) {
+  for (const [place, layer] of shown.entries()) {
     const index = (lane * start.reach.length) / scene.lanes.length + layer;
     const reach = Math.max(now.reach[index] || 0, start.reach[index]);
-    const x = (layer % columns) * cell.width;
-    const y = Math.floor(layer / columns) * cell.height + above;
+    const x = (place % columns) * cell.width;
+    const y = Math.floor(place / columns) * cell.height + above;
     const box = { x, y, width: cell.width - gap, height: cell.height - above - below };
     const draw = (source, colour, spacing) => {
       const wide = Math.max(2, box.width * (reach && source.reach[index] ? source.reach[index] / reach : 1));

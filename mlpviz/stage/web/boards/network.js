@@ -115,7 +115,10 @@ export default function mount(root, stage) {
     legend.set(`full thickness: ${figure(scale, 2)}`, ink);
     const squares = frame.input ? PICTURES : scene.sliced ? SLICES : MAPS;
     const meaning = edges.value ? " A gradient is how fast the loss grows with a weight." : "";
-    setText(caption, `${squares} Under each layer is the typical size of its ${kind}.${meaning}`);
+    setText(
+      caption,
+      `${squares} Under each layer is the typical size of its ${kind}.${meaning}${scene.lanes[frame.lane].undrawn}`,
+    );
     sheet.describe(`Diagram of the lane ${label}, with layers of ${sizes.join(", ")} units. Arrow keys choose a unit.`);
     inspector.show(scene, frame, target);
   }

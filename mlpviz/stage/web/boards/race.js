@@ -1,7 +1,7 @@
 // What every race shows: a card for each lane, the curves, the selected lane's weights, and the verdict.
 import { el, setText, short } from "../dom.js";
 import { curves } from "./curves.js";
-import { drawHistograms } from "./histograms.js";
+import { MOST_LAYERS, drawHistograms } from "./histograms.js";
 
 const GAP = 8;
 const CARD_CHROME = { across: 14, down: 100, strip: 28 }; // what a card adds around its picture
@@ -120,7 +120,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
     const { label } = scene.lanes[selected];
     setText(weightsTitle, `Weights of ${label}`);
     weights.setAttribute("aria-label", `Histograms of the weights of ${label}, by layer`);
-    weights.style.height = `${Math.ceil((scene.sizes[selected].length - 1) / 3) * 104}px`;
+    weights.style.height = `${Math.ceil(Math.min(scene.sizes[selected].length - 1, MOST_LAYERS) / 3) * 104}px`;
   }
 
   return {

@@ -1,6 +1,7 @@
 // Signal flow for two lanes: histograms painted in every frame, and charts that Python defines.
 
 import { el, setText } from "../dom.js";
+import { someLayers } from "./layers.js";
 import { Plot, Sheet, button, checkbox, figure, laneSelect, notice, select } from "./widgets.js";
 
 const QUANTITIES = {
@@ -14,6 +15,7 @@ const TRACES = {
   deltas: "Spread of errors δ",
   gradients: "Spread of gradients",
 };
+const MOST_RIDGES = 16;
 const NO_HIDDEN = "This lane has no hidden layer, so it has no units that could saturate.";
 
 const layerName = (layer, hidden) => (layer < hidden ? `${layer + 1}` : "out");
@@ -23,7 +25,8 @@ const mapValues = (object, make) => Object.fromEntries(Object.keys(object).map((
 function drawRidges(sheet, { counts, spreads }, axis, bins, colours, hidden, theory) {
   const { context, size, ink } = sheet.begin();
   const [left, right, top, bottom] = [26, size.width - 52, 18, size.height - 20];
-  const pitch = (bottom - top) / spreads.length;
+  const shown = someLayers(spreads.length, MOST_RIDGES);
+  const pitch = (bottom - top) / shown.length;
   const predicted = theory?.length && pitch >= 30; // with less room, the chart below has to do
   const write = (text, x, y, textAlign, fillStyle = ink.muted) => {
     Object.assign(context, { textAlign, fillStyle, textBaseline: "middle", font: `12px ${ink.font}` });
@@ -31,9 +34,9 @@ function drawRidges(sheet, { counts, spreads }, axis, bins, colours, hidden, the
   };
   context.fillStyle = ink.line;
   context.fillRect((left + right) / 2 - 0.5, top, 1, bottom - top + 3);
-  spreads.forEach((spread, layer) => {
+  shown.forEach((layer, place) => {
     const row = counts.subarray(layer * bins, (layer + 1) * bins);
-    const [base, peak, step] = [top + (layer + 1) * pitch, Math.max(...row, 1), (right - left) / bins];
+    const [base, peak, step] = [top + (place + 1) * pitch, Math.max(...row, 1), (right - left) / bins];
     context.beginPath();
     row.forEach((count, bin) => {
       const height = count && Math.max(1, (count / peak) * (pitch - 3));
@@ -44,7 +47,7 @@ function drawRidges(sheet, { counts, spreads }, axis, bins, colours, hidden, the
     context.fillRect(left, base - 0.5, right - left, 1);
     const middle = base - Math.min(pitch / 2, 8);
     write(layerName(layer, hidden), left - 5, middle, "right", ink.text);
-    write(figure(spread, 2), size.width, predicted ? middle - 14 : middle, "right", ink.text);
+    write(figure(spreads[layer], 2), size.width, predicted ? middle - 14 : middle, "right", ink.text);
     if (predicted) write(`(${figure(theory[layer], 2)})`, size.width, middle, "right");
   });
   write("layer", 0, 7, "left");
@@ -98,7 +101,7 @@ class Side {
     this.lane.set(side.lane);
     this.trouble.set(side.trouble);
     for (const name of this.names) setText(name, label);
-    this.now.style.setProperty("--layers", sizes.length - 1);
+    this.now.style.setProperty("--layers", Math.min(sizes.length - 1, MOST_RIDGES));
     if (side.trouble) return;
     for (const [name, sheet] of Object.entries(this.sheets)) {
       const theory = this.measured === side.lane ? this.spreads[name].figure?.data[0].y : null;
@@ -131,13 +134,10 @@ class Side {
     this.stuck.node.hidden = this.curve.node.hidden = !hidden;
     this.stuck.show(overTime.stuck);
     this.curve.show(curve);
-    const lines = overTime.trace.data.filter(({ line }) => line).map(({ line }) => line);
+    const lines = overTime.trace.data.filter(({ line }) => line);
     const swatch = ({ color, dash }) =>
       el("i", { style: `border-top: 3px ${{ dash: "dashed", dot: "dotted" }[dash] ?? "solid"} ${color}` });
-    this.key.replaceChildren(
-      "Layer",
-      ...lines.map((line, layer) => el("span", {}, swatch(line), layerName(layer, hidden))),
-    );
+    this.key.replaceChildren("Layer", ...lines.map(({ line, meta }) => el("span", {}, swatch(line), meta)));
   }
 }
 

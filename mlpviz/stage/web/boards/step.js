@@ -111,7 +111,7 @@ export default function mount(root, stage) {
     );
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
-    setText(story, `${STORIES[phase]} Click any unit or edge.`);
+    setText(story, `${STORIES[phase]} Click any unit or edge.${scene.lanes[frame.lane].undrawn}`);
     if (stage.player.playing) cards.show({ cards: [] });
     thumbnail.hidden = !frame.pixels;
     if (frame.pixels)

@@ -158,16 +158,25 @@ export function setRows(body, rows, marked = -1) {
   });
 }
 
+const WIDEST_CANVAS = 1600; // of a wider drawing, such as a deep network's, only the part in view is painted
+
 /** A canvas that scrolls sideways when its drawing needs more room than there is. */
 export class Sheet {
   constructor(stage, repaint) {
     Object.assign(this, { stage, repaint, canvas: el("canvas", { role: "img" }) });
-    this.node = el("div", { class: "inside-sheet" }, this.canvas);
+    this.track = el("div", {}, this.canvas);
+    this.node = el("div", { class: "inside-sheet", onscroll: () => this.windowed && repaint() }, this.track);
+    this.from = 0;
   }
 
   begin(leastWidth = 0) {
-    this.canvas.style.minWidth = `${leastWidth}px`;
-    const { context, ...size } = surface(this.canvas, this.repaint);
+    this.track.style.minWidth = `${leastWidth}px`;
+    this.windowed = leastWidth > WIDEST_CANVAS && leastWidth > this.node.clientWidth;
+    this.canvas.style.width = this.windowed ? `${this.node.clientWidth}px` : "";
+    this.from = this.windowed ? this.node.scrollLeft : 0;
+    const { context, width, height } = surface(this.canvas, this.repaint);
+    const size = { width: this.windowed ? leastWidth : width, height, from: this.from, to: this.from + width };
+    context.translate(-this.from, 0);
     const colours = this.stage.colours ?? theme(this.node);
     const own = this.stage.player.scene.inks[Number(colours.dark)];
     return { context, size, ink: { ...colours, ...own, line: "rgb(138 144 160 / 55%)", panel: colours.grid } };
@@ -179,9 +188,9 @@ export class Sheet {
 
   /** `move` gets no place when the pointer leaves. */
   onPointer(move, click) {
-    this.canvas.addEventListener("pointermove", (event) => move(event.offsetX, event.offsetY));
+    this.canvas.addEventListener("pointermove", (event) => move(this.from + event.offsetX, event.offsetY));
     this.canvas.addEventListener("pointerleave", () => move());
-    this.canvas.addEventListener("click", (event) => click(event.offsetX, event.offsetY));
+    this.canvas.addEventListener("click", (event) => click(this.from + event.offsetX, event.offsetY));
   }
 
   /** `press(key)` says whether it used the key. */
