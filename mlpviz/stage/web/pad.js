@@ -1,7 +1,9 @@
 // The drawing pad, and the reader's answer for a drawing or a picture. It sends strokes; Python reads them.
-import { el, percent, setText, surface, theme } from "./dom.js";
+import { el, percent, setText, surface, theme, useStyles } from "./dom.js";
 import { Exchange, OFFLINE } from "./exchange.js";
 import { inOrder } from "./wire.js";
+
+await useStyles("pad.css");
 
 const WIDTH = 640; // of the pad, in the units that strokes are sent in
 const PEN = 12;
