@@ -30,10 +30,10 @@ def thumbnail(name: str) -> bytes:
     """A PNG file."""
     from PIL import Image, ImageDraw  # a browser's own Python has none, and sends the dots instead
 
-    picture = Image.new("P", (SIZE, SIZE))
+    picture = Image.new("RGBA", (SIZE, SIZE))
     draw = ImageDraw.Draw(picture)
     for x, y, radius, colour in dots(name):
         draw.circle((x, y), radius, fill=colour)
     file = io.BytesIO()
-    picture.save(file, "PNG", transparency=0)
+    picture.quantize(4).save(file, "PNG")  # they ride in every run of the app
     return file.getvalue()

@@ -233,7 +233,8 @@ class Drawer:
                 self.all([child])
 
     def _draw_tabs(self, control: Control) -> None:
-        for tab, child in zip(st.tabs([each.label for each in control.children]), control.children, strict=True):
+        tabs = st.tabs([each.label for each in control.children], key=control.name)  # the key keeps the open one
+        for tab, child in zip(tabs, control.children, strict=True):
             with tab:
                 self.all(child.children)
 

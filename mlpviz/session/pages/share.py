@@ -23,7 +23,7 @@ def dialog(desk: Desk) -> Control:
         holder("group", _homework(desk.race, epoch), label="For homework"),
     ]
     about = words("caption", f"Everything here is of the race as it stands on screen, at epoch {epoch:,.6g}.")
-    return Control("button", "close", "Save and share", children=(about, holder("tabs", tabs)), act=desk.stop_sharing)
+    return Control("button", "close", "Save and share", children=(about, holder("tabs", tabs, "ways_to_share")), act=desk.stop_sharing)
 
 
 def _link_and_file(desk: Desk, epoch: float) -> Controls:
