@@ -35,7 +35,7 @@ class Activation(Part):
     @cached_property
     def steepest(self) -> float:
         z = np.arange(-2000, 2001) / 200
-        return float(np.abs(self.slope(z, self.apply(z)), dtype=float).max())
+        return float(np.abs(self.curve(z)[1]).max())
 
     def write(self) -> tuple[Callable[[Floats, Floats], object], Callable[[Floats, Floats, Floats], object]]:
         """The two functions as (z, out) and (z, a, out)."""
@@ -46,13 +46,15 @@ class Activation(Part):
     def curve(self, z: Floats) -> tuple[Floats, Floats]:
         """f(z) and f'(z), in new arrays like z."""
         a = np.empty_like(z)
-        self.write()[0](z, a)
+        with np.errstate(all="ignore"):  # plain formulas such as 1 / (1 + exp(-z)) overflow on the way, harmlessly
+            self.write()[0](z, a)
         return a, self.slopes(z, a)
 
     def slopes(self, z: Floats, a: Floats) -> Floats:
         """In an array like a, even where `slope` gives flags or a constant."""
         slopes = np.empty_like(a)
-        self.write()[1](z, a, slopes)
+        with np.errstate(all="ignore"):
+            self.write()[1](z, a, slopes)
         return slopes
 
     def flat(self, z: Floats, a: Floats) -> Flags:

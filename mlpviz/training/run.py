@@ -19,7 +19,7 @@ from mlpviz.training import budget
 from mlpviz.training.checkpoints import Checkpoint, Checkpoints
 from mlpviz.training.feed import Feed, Rows
 from mlpviz.training.history import METRICS, History, Recorder, next_mark
-from mlpviz.training.scores import Score, score, stuck_shares
+from mlpviz.training.scores import Score, batch_loss, score, stuck_shares
 from mlpviz.training.stack import ROUNDING, Stack, group_lanes
 
 HOP_SECONDS = 0.02  # how often a seek with a deadline looks at the clock
@@ -135,15 +135,17 @@ class Run:
     def _measure(self) -> None:
         train, test = self.score(self.train_sample), self.score(self.test_sample)
         values = np.array([train.loss, test.loss, train.accuracy, test.accuracy, *np.zeros((3, len(train.loss)))])
-        trained = np.zeros(len(train.loss), bool)
+        trained, felt = np.zeros(len(train.loss), bool), train.loss.copy()
         for stack in self.stacks:
             rows = self.train_sample(stack.numbers[0])
             trained[stack.numbers] = len(rows) > 0
+            if stack.lanes[0].norm == "batch":  # running statistics lag, which can blow up a healthy lane's score
+                felt[stack.numbers] = batch_loss(stack.network, rows)
             values[4, stack.numbers] = stuck_shares(stack.network, rows)
             values[5:, stack.numbers] = [[stack.trainer.updates], [stack.seconds / len(stack.numbers)]]
         if self.epoch:
             ceiling = DIVERGED_LOSS * np.fmax(self.recorder.history["train_loss"][0], 1)
-            self.diverged_at[trained & ~(train.loss < ceiling) & (self.diverged_at == inf)] = self.epoch
+            self.diverged_at[trained & ~(felt < ceiling) & (self.diverged_at == inf)] = self.epoch
         values[:4, self.diverged_at <= self.epoch] = np.nan
         self.recorder.append(self.epoch, values)
 

@@ -33,6 +33,15 @@ def score(network: Network, rows: Rows, regression: bool) -> Score:
     return Score(np.where(alive, loss, np.nan), np.where(alive & np.isfinite(accuracy), accuracy, np.nan))
 
 
+def batch_loss(network: Network, rows: Rows) -> Floats:
+    """For each lane, the loss that training would see if the first rows were one batch."""
+    batch = rows[:STUCK_SAMPLE]
+    signals = network.signals(len(batch))
+    with np.errstate(all="ignore"):
+        network.forward(batch.x, signals, training=True)
+        return np.asarray(network.loss.per_sample(signals.z, batch.targets).sum(axis=-1) / len(batch))
+
+
 def stuck_shares(network: Network, rows: Rows) -> Floats:
     """For each lane, the share of saturated or dead units in its worst hidden layer."""
     worst = np.zeros(network.lanes)

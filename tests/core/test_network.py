@@ -45,7 +45,7 @@ def test_an_activation_is_what_its_name_says_and_never_overflows(name):
     assert f.curve(z)[1].max() == pytest.approx(f.steepest, rel=1e-4)
     huge = np.array([-1e30, 1e30], np.float32)
     with np.errstate(all="raise"):
-        assert np.isfinite(f.curve(huge)).all()
+        assert np.isfinite(f.slope(huge, f.apply(huge))).all()
 
 
 @pytest.mark.parametrize("training", [True, False], ids=["training", "testing"])

@@ -73,3 +73,12 @@ def test_many_layers_are_written_short_and_read_back():
 def test_a_zero_output_layer_has_no_biases_either():
     *_, (_, hidden), (weights, biases) = Run(Experiment(bias_scale=1, zero_output=True)).weights()
     assert hidden.all() and not weights.any() and not biases.any()
+
+
+def test_running_statistics_that_lag_do_not_stop_a_lane_but_a_real_blow_up_does():
+    lagging = mlpviz.train(
+        "spiral", hidden="30x16", norm="batch", activation="relu", batch_size="full", lr=1, optimizer="sgd", epochs=5
+    )
+    assert lagging.history["train_loss"].max() > 2e4 and lagging.diverged_at[0] == np.inf
+    blown = mlpviz.train("spiral", norm="batch", activation="relu", loss="squared-error", lr=100, epochs=5)
+    assert mlpviz.results(blown)[0]["status"] == "diverged"

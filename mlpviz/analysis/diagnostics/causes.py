@@ -27,6 +27,8 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
     match standing.status:
         case "diverged":
             return f"diverged at epoch {epoch_text(standing.diverged_at)}: its steps overshot"
+        case "unstable" if lane.hidden and lane.norm == "batch":
+            return "is unstable: its loss jumps up and down, as its steps overshoot or its running statistics lag"
         case "unstable":
             return "is unstable: its steps overshoot, so its loss jumps up and down"
         case "overfitting":

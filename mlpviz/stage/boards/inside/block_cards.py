@@ -31,10 +31,10 @@ def normalise(step: Step, layer: int, unit: int) -> list[Card]:
     gain, shift, standard = (each[0, 0, unit] for each in (norm.gain, norm.shift, norm.standard))
 
     def deviation(show: Show) -> Term:
-        if norm.over_batch:
-            return (show(variance).labelled("running variance") + show(EPSILON)).sqrt()
-        squares = total((sums - mean) ** 2, lambda index: (show(sums[index]) - show(mean)) ** 2, show)
-        return (squares / _count(sums) + show(EPSILON)).sqrt()
+        return (show(variance).labelled("running variance" if norm.over_batch else "variance") + show(EPSILON)).sqrt()
+
+    def scatter(show: Show) -> Term:
+        return total((sums - mean) ** 2, lambda index: (show(sums[index]) - show(mean)) ** 2, show) / _count(sums)
 
     def standardised(show: Show) -> Term:
         return (show(sums[unit]) - show(mean).labelled("running mean" if norm.over_batch else "mean")) / show(spread)
@@ -43,7 +43,7 @@ def normalise(step: Step, layer: int, unit: int) -> list[Card]:
         return show(gain).labelled("gain") * show(standard) + show(shift).labelled("shift")
 
     lines = [
-        line("σ", r"\sqrt{\text{variance} +~ε}", deviation, spread),
+        line("σ", r"\sqrt{v +~ε}", deviation, spread),
         line("û", f"({symbol('u', layer, unit)} -~μ) /~σ", standardised, standard),
         line(symbol("z", layer, unit), "γ~û +~β", stretched, step.z[layer][unit]),
     ]
@@ -51,7 +51,7 @@ def normalise(step: Step, layer: int, unit: int) -> list[Card]:
         note = "A sample on its own uses this unit's running mean and variance. An update uses its batch's own."
     else:
         note = "The mean and the variance are over this layer's units, for this sample."
-        lines.insert(0, line("μ", "", lambda show: _mean(sums, show), mean))
+        lines[:0] = [line("μ", "", lambda show: _mean(sums, show), mean), line("v", "", scatter, variance)]
     return [Card("Normalise", lines, f"{note} The gain $γ$ and the shift $β$ are learned.")]
 
 

@@ -55,7 +55,7 @@ def spreads_by_layer(lane: Traced, compared: list[Traced], dark: bool) -> dict[s
         ]
         across = axis("Layer", type="category", range=[-0.4, len(series[0][0]) - 0.6], showgrid=False, tickangle=0)
         if len(names) > MOST_LINES:
-            across["tickvals"] = np.linspace(0, len(names) - 2, 4).round().astype(int).tolist()
+            across["tickvals"] = [0, len(names) // 2 - 1, len(names) - 2]
         up = _log_axis("Spread" if quantity == QUANTITIES[0] else "", [values for each in series for values in each])
         figures[quantity] = figure(traces, xaxis=across, yaxis=up, hovermode="x unified")
     return figures
