@@ -114,7 +114,7 @@ def test_a_signal_that_is_ignored_stays_ignored(mlpviz_command, interrupt):
 @pytest.mark.parametrize("line", [RACE, "sweep moons --jobs 1"])
 @pytest.mark.parametrize("place", ["mlpviz.core.network.Network.__init__", "mlpviz.core.network.Network.forward"])
 def test_too_little_memory_is_one_line(mlpviz_command, monkeypatch, line, place):
-    def refuse(*arguments):
+    def refuse(*arguments, **keywords):
         raise MemoryError
 
     monkeypatch.setattr(place, refuse)
