@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mlpviz.analysis.results import results, train
     from mlpviz.core.activations import Activation
     from mlpviz.core.homework import check_gradients
     from mlpviz.core.initializers import InitRule
@@ -14,9 +13,8 @@ if TYPE_CHECKING:
     from mlpviz.estimator import MLPClassifier, MLPRegressor
     from mlpviz.experiment.experiment import Experiment
     from mlpviz.handwriting import read_digits
+    from mlpviz.hosts.python import Run, load, results, save, train
     from mlpviz.plugins import load_plugin, register
-    from mlpviz.storage.saved import load, save
-    from mlpviz.training.run import Run
 
 _HOMES = {
     "Activation": "core.activations",
@@ -26,16 +24,16 @@ _HOMES = {
     "MLPClassifier": "estimator",
     "MLPRegressor": "estimator",
     "Optimizer": "core.optimizers",
-    "Run": "training.run",
+    "Run": "hosts.python",
     "check_gradients": "core.homework",
-    "load": "storage.saved",
+    "load": "hosts.python",
     "load_plugin": "plugins",
     "open_table": "data.tables",
     "read_digits": "handwriting",
     "register": "plugins",
-    "results": "analysis.results",
-    "save": "storage.saved",
-    "train": "analysis.results",
+    "results": "hosts.python",
+    "save": "hosts.python",
+    "train": "hosts.python",
 }
 __all__ = [
     "Activation",

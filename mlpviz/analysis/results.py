@@ -4,10 +4,8 @@ from math import isfinite
 from typing import Any
 
 from mlpviz.analysis.diagnostics import standings
-from mlpviz.data.dataset import Dataset
 from mlpviz.errors import InputError
-from mlpviz.experiment.experiment import Experiment, recipe
-from mlpviz.experiment.settings import TABLE
+from mlpviz.experiment.given import experiment_of
 from mlpviz.training.run import Run
 
 
@@ -41,19 +39,9 @@ def results(run: Run) -> list[dict[str, Any]]:
     return records
 
 
-def train(experiment_or_data: Experiment | Dataset | str, **settings: Any) -> Run:
-    """Run an experiment to its stop epoch.
-
-    Settings are those of `mlpviz train`, as text or as values: train("moons", activation="tanh,sigmoid", epochs=50).
-    """
-    match experiment_or_data:
-        case Experiment():
-            experiment = experiment_or_data
-        case Dataset():
-            experiment = recipe(TABLE, experiment_or_data)
-        case name:
-            experiment = recipe(name)
-    run = Run(experiment.updated(settings))
+def train(data: object, /, **settings: Any) -> Run:
+    """Run an experiment to its stop epoch."""
+    run = Run(experiment_of(data, settings))
     if not run.experiment.epochs:
         raise InputError("Give a number of epochs to train for.")
     run.seek(run.experiment.epochs)

@@ -45,6 +45,11 @@ class Dataset:
     def outputs(self) -> int:
         return len(self.classes) or 1
 
+    @property
+    def from_file(self) -> bool:
+        """Whether a script can open it again."""
+        return bool(self.preprocessing) and "python_type" not in self.preprocessing
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal only for equal contents, names included."""

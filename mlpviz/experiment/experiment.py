@@ -19,6 +19,7 @@ from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.labels import headings
 from mlpviz.experiment.lane import Lane
 from mlpviz.experiment.named import MAX_LANES, Named
+from mlpviz.experiment.own_data import is_own_data, opened
 from mlpviz.experiment.parts import check_names_differ
 from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE, Setting, Shared
 
@@ -52,6 +53,8 @@ class Experiment(Shared, _Lists):
     def __init__(self, data: object = ..., *, table: Dataset | None = None, **settings: Any) -> None:
         if not isinstance(table, Dataset | None):
             raise InputError(f"table cannot be a {type(table).__name__}: it takes what open_table returns.")
+        if is_own_data(data):
+            data, (table, settings) = TABLE, opened(data, settings)
         if "named" in settings:  # from dataclasses.replace
             settings = {"lanes": settings.pop("named")} | settings
         _check_names(settings)

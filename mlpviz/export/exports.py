@@ -17,7 +17,7 @@ def copy_at(run: Run, epoch: float) -> Run:
     return copy
 
 
-def metrics_csv(run: Run, epoch: float) -> bytes:
+def metrics_records(run: Run, epoch: float) -> list[dict[str, object]]:
     """A row for each lane at each measurement, and last at `epoch` itself."""
     with run.lock:
         history = history_to_now(run) if run.epoch == epoch else None
@@ -25,14 +25,16 @@ def metrics_csv(run: Run, epoch: float) -> bytes:
     accuracy = "r2" if experiment.regression else "accuracy"
     columns = {name: name.replace("accuracy", accuracy) for name in METRICS}
     values = {heading: history[name].tolist() for name, heading in columns.items()}
-    return csv_bytes(
-        [
-            {"lane": number + 1, "label": experiment.label(lane).replace("× ", "x "), "epoch": moment}
-            | {heading: table[mark][number] for heading, table in values.items()}
-            for number, lane in enumerate(experiment.lanes)
-            for mark, moment in enumerate(history.epochs.tolist())
-        ]
-    )
+    return [
+        {"lane": number + 1, "label": experiment.label(lane), "epoch": moment}
+        | {heading: table[mark][number] for heading, table in values.items()}
+        for number, lane in enumerate(experiment.lanes)
+        for mark, moment in enumerate(history.epochs.tolist())
+    ]
+
+
+def metrics_csv(run: Run, epoch: float) -> bytes:
+    return csv_bytes([row | {"label": str(row["label"]).replace("× ", "x ")} for row in metrics_records(run, epoch)])
 
 
 def film(kind: str, run: Run, epoch: float, progress: Progress, view: View | None = None) -> bytes:

@@ -188,23 +188,29 @@ class Run:
     def predict(self, rows: Any, lane: int = 0) -> NDArray[Any]:
         """One lane's class names, or values, for new rows.
 
-        For a run on a table, give a DataFrame or a mapping of columns in the table's own units. Otherwise give an
+        For a run on a table, give named columns, or rows of its features, in the table's own units. Otherwise give an
         array of rows like those of `dataset.test_x`.
         """
-        outputs = self.network(lane).predict(self.feeds[lane].encode(self._inputs(rows)))[0]
-        if np.isnan(outputs).any():
-            raise InputError(f"Lane {lane} has diverged, or the rows hold NaN, so it has no prediction.")
+        outputs = self.answers(rows, lane)
         if self.dataset.classes:
             return np.asarray(np.array(self.dataset.classes)[outputs.argmax(axis=1)])
         fitted = self.dataset.preprocessing
         values = outputs[:, 0].astype(float)  # float32 cannot tell 1,700,000,000 from a minute later
         return np.asarray(values * fitted.get("target_scale", 1) + fitted.get("target_mean", 0))
 
-    def _inputs(self, rows: ArrayLike) -> Floats:
-        if self.experiment.table:
-            from mlpviz.data.tables import encode  # brings pandas, which other runs do without
+    @within_memory
+    def answers(self, rows: Any, lane: int) -> Floats:
+        """(rows, outputs) of one lane's network, for rows as `predict` takes them."""
+        outputs: Floats = self.network(lane).predict(self.feeds[lane].encode(self._inputs(rows)))[0]
+        if np.isnan(outputs).any():
+            raise InputError(f"Lane {lane} has diverged, or the rows hold NaN, so it has no prediction.")
+        return outputs
 
-            return encode(self.dataset.preprocessing, rows)
+    def _inputs(self, rows: ArrayLike) -> Floats:
+        if "features" in (fitted := self.dataset.preprocessing):
+            from mlpviz.data.tables import encode, new_rows  # other runs do without the readers
+
+            return encode(fitted, new_rows(rows, fitted["features"]))
         width = self.dataset.train_x.shape[1]
         try:
             x = np.asarray(rows, np.float32)
@@ -217,7 +223,7 @@ class Run:
     def locate(self, lane: int) -> tuple[Stack, int]:
         """A lane's stack, and its place in it."""
         for stack in self.stacks:
-            if lane in stack.numbers:
+            if isinstance(lane, int | np.integer) and lane in stack.numbers:
                 return stack, stack.numbers.index(lane)
         raise InputError(f"There is no lane {lane}: this run has lanes 0 to {len(self.diverged_at) - 1}.")
 

@@ -10,6 +10,7 @@ from mlpviz.analysis.results import train
 from mlpviz.data.dataset import Dataset
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
+from mlpviz.experiment.own_data import is_own_data
 from mlpviz.experiment.settings import SETTINGS
 
 
@@ -82,7 +83,8 @@ def test_any_value_is_understood_or_refused_in_one_line(name, value):
     try:
         experiment = Experiment(**{name: value})
     except InputError as error:
-        assert str(error).startswith(name) and str(error).isprintable()
+        assert str(error).startswith(name) or (name == "data" and is_own_data(value))
+        assert str(error).isprintable()
     else:
         assert Experiment().updated(experiment.texts()).key == experiment.key
 

@@ -91,7 +91,7 @@ def encode(preprocessing: Mapping[str, Any], rows: "pd.DataFrame | Mapping[str, 
 
 
 def _new_column(step: Step, values: Any) -> Column:
-    cells = [_cell(value, step["decimal"]) for value in np.atleast_1d(np.asarray(values, dtype=object))]
+    cells = [spelt(value, step["decimal"]) for value in np.atleast_1d(np.asarray(values, dtype=object))]
     column = Column.of(Declaration(step["name"]), texts(cells), step["decimal"], step.get("case") == "keep")
     if "categories" not in step and column.words.any():
         cell = quoted(column.first(column.words))
@@ -99,7 +99,7 @@ def _new_column(step: Step, values: Any) -> Column:
     return column
 
 
-def _cell(value: object, decimal: str) -> str:
+def spelt(value: object, decimal: str) -> str:
     """A value as the original file would have spelt it."""
     if value is None:  # NaN, NaT and NA are spelt as missing cells are
         return ""

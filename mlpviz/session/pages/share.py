@@ -23,7 +23,13 @@ def dialog(desk: Desk) -> Control:
         holder("group", _homework(desk.race, epoch), label="For homework"),
     ]
     about = words("caption", f"Everything here is of the race as it stands on screen, at epoch {epoch:,.6g}.")
-    return Control("button", "close", "Save and share", children=(about, holder("tabs", tabs, "ways_to_share")), act=desk.stop_sharing)
+    return Control(
+        "button",
+        "close",
+        "Save and share",
+        children=(about, holder("tabs", tabs, "ways_to_share")),
+        act=desk.stop_sharing,
+    )
 
 
 def _link_and_file(desk: Desk, epoch: float) -> Controls:
@@ -111,7 +117,7 @@ def _homework(race: Race, epoch: float) -> Controls:
     metrics = Control(
         "download", "metrics", "Metrics as CSV", "metrics.csv", icon="table", act=partial(_metrics, race, epoch)
     )
-    if experiment.table and not experiment.table.preprocessing:
+    if experiment.table and not experiment.table.from_file:
         yield metrics
         yield words("info", "This run's data did not come from a table file, so only the saved run can give it again.")
         return
