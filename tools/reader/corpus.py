@@ -9,18 +9,22 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL import Image, ImageDraw, ImageFont
 
 from mlpviz.core.arrays import Integers
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.framing import SIDE, frame, trim
 from mlpviz.handwriting.model import NOT_A_DIGIT, SEVERAL_DIGITS
 from mlpviz.handwriting.pen import Strokes, glyph_ink
-from mlpviz.handwriting.shapes import DIGIT_FORMS, OTHER_FORMS, scribble, shape, vary
+from mlpviz.handwriting.shapes import DIGIT_FORMS, OTHER_FORMS, OUTLINES, scribble, shape, vary
 
 Sample = tuple[Pixels, int]  # ink of any size, and its class
 PENS_PER_RECORDING = 4
 # Generated pictures for each MNIST picture.
-FORMS_SHARE, OTHERS_SHARE, SEVERAL_SHARE = 0.35, 0.2, 0.12
+FORMS_SHARE, OTHERS_SHARE, SEVERAL_SHARE = 0.4, 0.2, 0.12
+OUTLINES_SHARE, LETTERS_SHARE, SIDEWAYS_SHARE = 0.08, 0.03, 0.04
+LETTERS = "ACEFHKMNPRTVWXcekmnrwx"  # those that nobody's digits resemble
+NO_DIGIT_SIDEWAYS = (2, 3, 5, 8)  # a 0 on its side is still a 0, and a 4, 6, 7 or 9 may pass for another digit
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,24 @@ def framed(samples: Iterable[Sample]) -> tuple[Pixels, Integers]:
 def training_samples(scans: Sequence[Sample], recordings: Sequence[Recording], rng: Generator) -> Iterator[Sample]:
     yield from scans
     for ink, label in scans:
-        yield _reshaped(ink, rng), label
+        yield _coarse(_reshaped(ink, rng), rng), label
     for recording in recordings:
         for copy in range(PENS_PER_RECORDING):
-            yield _inked(vary(recording.strokes, rng, amount=copy / PENS_PER_RECORDING), rng), recording.label
+            strokes = _hasty(recording.strokes, rng) if copy % 2 else recording.strokes
+            yield _inked(vary(strokes, rng, amount=copy / PENS_PER_RECORDING), rng), recording.label
     for index in range(int(FORMS_SHARE * len(scans))):
         yield _written(index % 10, rng), index % 10
     for _ in range(int(OTHERS_SHARE * len(scans))):
         yield _not_a_digit(rng), NOT_A_DIGIT
+    outlines = [form for forms in OUTLINES.values() for form in forms]
+    for index in range(int(OUTLINES_SHARE * len(scans))):
+        yield _inked(shape(outlines[index % len(outlines)], rng, unsteadiness=0.8), rng), NOT_A_DIGIT
+    for index in range(int(LETTERS_SHARE * len(scans))):
+        yield _coarse(_printed(LETTERS[index % len(LETTERS)], rng), rng), NOT_A_DIGIT
+    lying = [ink for ink, label in scans if label in NO_DIGIT_SIDEWAYS]
+    for index in range(int(SIDEWAYS_SHARE * len(scans))):
+        ink = lying[rng.integers(len(lying))] if index % 2 else _written(int(rng.choice(NO_DIGIT_SIDEWAYS)), rng)
+        yield np.rot90(ink, int(rng.choice([1, 3]))), NOT_A_DIGIT
     for _ in range(int(SEVERAL_SHARE * len(scans))):
         count = 2 if rng.random() < 0.8 else 3
         if rng.random() < 0.5:
@@ -75,7 +89,28 @@ def _inked(strokes: Strokes, rng: Generator) -> Pixels:
     ink = glyph_ink(strokes, pen_share=float(np.exp(rng.uniform(np.log(0.02), np.log(0.17)))))
     if rng.random() < 0.3:
         ink *= np.clip(0.9 + 0.35 * _clouds(len(ink), int(rng.integers(5, 14)), rng), 0, 1)
-    return ink
+    return _coarse(ink, rng)
+
+
+def _coarse(ink: Pixels, rng: Generator) -> Pixels:
+    """Now and then as a small photo shows it, 10 to 20 pixels high."""
+    if rng.random() > 0.2:
+        return ink
+    scale = rng.uniform(10, 20) / max(trim(ink).shape)
+    return cv2.resize(ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+
+def _hasty(strokes: Strokes, rng: Generator) -> Strokes:
+    """With a pen that lands late, which leaves the loop of a 9, an 8 or a 0 open."""
+    first, *rest = strokes
+    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(first, axis=0).T))])
+    return [first[along >= rng.uniform(0, 0.12) * along[-1]], *rest]
+
+
+def _printed(letter: str, rng: Generator) -> Pixels:
+    sheet = Image.new("L", (SIDE, SIDE))
+    ImageDraw.Draw(sheet).text((SIDE / 2, SIDE / 2), letter, 255, ImageFont.load_default(24), anchor="mm")
+    return _reshaped(np.asarray(sheet, np.float32) / 255, rng)
 
 
 def _written(digit: int, rng: Generator) -> Pixels:

@@ -20,12 +20,13 @@ from mlpviz.core.trainer import Trainer, batch_order
 from mlpviz.data.digits import load_digit_set
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.framing import SIDE
-from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, save_network
+from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, load_network, save_network
 from mlpviz.handwriting.pen import glyph_ink
 from tools.reader.corpus import framed, load_recordings, training_samples
 
 HIDDEN = (1024, 512, 256)
 EPOCHS, BATCH, RATE, WEIGHT_DECAY, SMOOTHING = 60, 256, 0.15, 5e-5, 0.02
+FURTHER_RATE = 0.06  # for a network that has been trained already
 VALIDATION_SCANS, VALIDATION_WRITERS = 10_000, 6
 
 
@@ -62,17 +63,24 @@ class Distorter:
         return cv2.remap(tall_picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
 
 
-def fit(inputs: Pixels, labels: Integers, epochs: int, seed: int = 0) -> Iterator[Network]:
-    """Yields the network after each epoch."""
+def _untrained(seed: int) -> Network:
     network = Network((SIDE * SIDE, *HIDDEN, OUTPUTS), [RELU], CROSS_ENTROPY)
     initialize(network, 0, init_limits(network.sizes, RELU, "glorot"), seed)
+    return network
+
+
+def fit(
+    inputs: Pixels, labels: Integers, epochs: int, start: Network | None = None, seed: int = 0
+) -> Iterator[Network]:
+    """Yields the network after each epoch."""
+    network, top_rate = (start, FURTHER_RATE) if start else (_untrained(seed), RATE)
     trainer, distort = Trainer(network, OPTIMIZERS["nesterov"]), Distorter(np.random.default_rng([seed, 2]))
     targets = np.eye(OUTPUTS, dtype=np.float32) * (1 - SMOOTHING) + SMOOTHING / OUTPUTS
     batches = len(labels) // BATCH
     for epoch in range(epochs):
         for rows in batch_order(seed, epoch, len(labels))[: batches * BATCH].reshape(batches, BATCH):
             progress = trainer.updates / (epochs * batches)
-            rate = RATE * min(progress / 0.02 + 0.01, 1 - progress)
+            rate = top_rate * min(progress / 0.02 + 0.01, 1 - progress)
             # Distortions fade near the end, to finish on digits like those that it will meet.
             x = distort(inputs[rows], strength=min(1, 0.6 + 2 * (1 - progress)))
             trainer.step(with_ones(x), targets[labels[rows]], rate)
@@ -84,9 +92,10 @@ def fit(inputs: Pixels, labels: Integers, epochs: int, seed: int = 0) -> Iterato
 @click.command()
 @click.argument("pendigits_train", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--epochs", default=EPOCHS, type=click.IntRange(1), show_default=True)
+@click.option("--start", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Weights to go on from.")
 @click.option("--validate", is_flag=True, help="Hold out some scans and writers, and report the error on them.")
 @click.option("--out", default=WEIGHTS, type=click.Path(dir_okay=False, path_type=Path), help="[default: in place]")
-def main(pendigits_train: Path, epochs: int, validate: bool, out: Path) -> None:
+def main(pendigits_train: Path, epochs: int, start: Path | None, validate: bool, out: Path) -> None:
     """Train the handwriting reader on MNIST's training set, the strokes in PENDIGITS_TRAIN and generated shapes."""
     mnist = load_digit_set("mnist")
     scans = list(zip(mnist.train_x.reshape(-1, SIDE, SIDE), mnist.train_y.tolist(), strict=True))
@@ -99,7 +108,7 @@ def main(pendigits_train: Path, epochs: int, validate: bool, out: Path) -> None:
         scans, recordings = scans[:-VALIDATION_SCANS], [r for r in recordings if r.writer not in writers]
     inputs, labels = framed(training_samples(scans, recordings, np.random.default_rng(0)))
     click.echo(f"{len(labels):,} pictures")
-    for epoch, network in enumerate(fit(inputs, labels, epochs), 1):
+    for epoch, network in enumerate(fit(inputs, labels, epochs, load_network(start) if start else None), 1):
         errors = [
             f", error on {name} {np.mean(classify(x, False, network)[:, :10].argmax(axis=1) != y):.2%}"
             for name, (x, y) in held_out.items()
