@@ -3,6 +3,7 @@
 MLPVIZ_TEST_DATA=FOLDER python -m benchmarks.handwriting [PART...]
 """
 
+import csv
 import gzip
 import io
 import os
@@ -23,8 +24,12 @@ from mlpviz.handwriting.examples import write
 from mlpviz.handwriting.framing import frame
 from mlpviz.handwriting.model import classify
 from mlpviz.handwriting.pen import fit_strokes
-from mlpviz.handwriting.shapes import scribble
+from mlpviz.handwriting.shapes import OUTLINES, scribble, shape
 from tools.reader.corpus import load_recordings
+from tools.reader.scenes import FORMS, PAGES, drawn_number, scenes
+from tools.reader.sheets import scanned_hand
+
+SEED = 100  # of the generated scenes; development used lower ones
 
 
 def report(name: str, outcomes: list[bool]) -> None:
@@ -41,9 +46,56 @@ def handwriting(data: Path) -> None:
     for source in sorted({path.parent for path in right}):
         report(f"  {source.name}", [right[path] for path in right if path.parent == source])
     report("handwriting, whole text right", list(right.values()))
-    sure = {path: bool(r.digits) and all(digit.sure for digit in r.digits) for path, r in readings.items()}
+    sure = {path: r.sure for path, r in readings.items()}
     report("  marked sure", list(sure.values()))
     report("  right among the sure", [right[path] for path in right if sure[path]])
+
+
+def report_texts(name: str, readings: list[Reading], truths: list[str]) -> None:
+    """Whole pictures, then digits in order, then how far the sure digits can be trusted."""
+    in_order, among_sure = [], []
+    for reading, truth in zip(readings, truths, strict=True):
+        sure = [flag for row in reading.rows for flag in (*(digit.sure for digit in row), False)][:-1]
+        matched = np.zeros(len(reading.text), bool)
+        for _, start, size in SequenceMatcher(None, truth, reading.text, autojunk=False).get_matching_blocks():
+            matched[start : start + size] = True
+        right = sum(bool(hit) and sign != "\n" for hit, sign in zip(matched, reading.text, strict=True))
+        in_order += [True] * right + [False] * (max(len(truth) - truth.count("\n"), len(reading.digits)) - right)
+        among_sure += matched[np.array(sure, bool)].tolist()
+    whole = [reading.text == truth for reading, truth in zip(readings, truths, strict=True)]
+    sure_whole = [right for right, reading in zip(whole, readings, strict=True) if reading.sure]
+    counts = {"pictures": whole, "digits": in_order, "sure pictures": sure_whole, "sure digits": among_sure}
+    print(f"{name:31}", *(f"{what} {sum(flags):5} of {len(flags):<5}" for what, flags in counts.items()))
+
+
+def forms(data: Path) -> None:
+    with (data / "forms" / "SOURCES.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    report_texts("real forms", [read_digits(data / "forms" / row["file"]) for row in rows], [r["text"] for r in rows])
+
+
+def generated(data: Path) -> None:
+    """Generated forms and pages, filled in with MNIST's test digits."""
+    images, labels = _mnist_test(data)
+    hand = scanned_hand({digit: images[labels == digit] for digit in range(10)})
+    for kind in FORMS | PAGES:
+        made = list(scenes(kind, 100 if kind in FORMS else 3 if "660" in kind else 20, hand, SEED))
+        report_texts(kind, [read_digits(scene.picture) for scene in made], [scene.text for scene in made])
+
+
+def drawn(data: Path) -> None:
+    rng = np.random.default_rng(SEED)
+    styles = {
+        "a small 0": lambda: {"zero": rng.uniform(0.22, 0.5)},
+        "steep, digits upright": lambda: {"degrees": rng.uniform(20, 42) * rng.choice([1, 1, -1])},
+        "steep, digits turned": lambda: {"degrees": rng.uniform(20, 42) * rng.choice([1, 1, -1]), "turned": True},
+    }
+    for name, style in styles.items():
+        texts = [f"{rng.integers(1, 10)}0{rng.integers(11, 100)}" for _ in range(200)]
+        report_texts(name, [read_strokes(drawn_number(text, rng, **style())) for text in texts], texts)
+    for name, outlines in OUTLINES.items():
+        drawings = [fit_strokes(shape(outlines[index % len(outlines)], rng), 200) for index in range(200)]
+        report(f"sure digit in a {name}", [read_strokes(strokes).sure for strokes in drawings])
 
 
 def pages(data: Path) -> None:
@@ -60,12 +112,16 @@ def pad(data: Path) -> None:
     report("pendigits_test through the pad's path", [read_strokes(r.strokes).text == str(r.label) for r in recordings])
 
 
-def mnist(data: Path) -> None:
+def _mnist_test(data: Path) -> tuple[np.ndarray, np.ndarray]:
     images, labels = (
         np.frombuffer(gzip.decompress((data / "mnist" / f"t10k-{name}-ubyte.gz").read_bytes()), np.uint8, offset=skip)
         for name, skip in (("images-idx3", 16), ("labels-idx1", 8))
     )
-    images = images.reshape(-1, 28, 28)
+    return images.reshape(-1, 28, 28), labels
+
+
+def mnist(data: Path) -> None:
+    images, labels = _mnist_test(data)
     inputs = np.array([frame(image.astype(np.float32) / 255) for image in images])
     for name, average in (("MNIST test errors, framed and averaged", True), ("  without averaging", False)):
         answers = np.vstack([classify(batch, average) for batch in np.array_split(inputs, 20)])
@@ -87,9 +143,9 @@ def no_writing(data: Path) -> None:
 
 def steps(data: Path) -> None:
     paths = pictures_in(data / "handwriting")
-    for name, (label, _) in STEP_HELP.items():
+    for name, step in STEP_HELP.items():
         without = Steps(**{name: False})
-        report(f"without: {label}", [read_digits(path, without).text == path.name[0] for path in paths])
+        report(f"without: {step.label}", [read_digits(path, without).text == path.name[0] for path in paths])
 
 
 def timings(data: Path) -> None:
@@ -112,7 +168,10 @@ def timings(data: Path) -> None:
         clock(f"strokes of {text}", lambda strokes=strokes: read_strokes(strokes))
 
 
-PARTS = {part.__name__: part for part in (handwriting, pages, pad, mnist, no_writing, steps, timings)}
+PARTS = {
+    part.__name__: part
+    for part in (handwriting, pages, forms, generated, drawn, pad, mnist, no_writing, steps, timings)
+}
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """Strokes on the pad -> ink -> a reading. It needs NumPy alone, and so runs in a browser."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,9 +32,9 @@ def read_strokes(strokes: Sequence[Sequence[Sequence[float]]], steps: Steps = AL
         raise InputError("The drawing has too much ink to read. Clear it, and write less at a time.")
     ink = Ink(draw_strokes(lines, sheet, FINE_PEN * scale) / np.float32(255))
     picture = Picture(255 - draw_strokes(lines, sheet, PAD_PEN * scale), (right, bottom), (left, top, right, bottom))
-    rows = read_marks(picture, ink, find_marks(ink), steps)
+    reading = read_marks(picture, ink, find_marks(ink), steps)
     width, height = max(1, round(right * scale)), max(1, round(bottom * scale))
-    return Reading(rows, picture.pixels[-height:, -width:], picture.size)
+    return replace(reading, preview=picture.pixels[-height:, -width:])
 
 
 def _checked(strokes: Sequence[Sequence[Sequence[float]]]) -> Strokes:

@@ -80,10 +80,45 @@ def marker() -> Image.Image:
     )
 
 
+def form() -> Image.Image:
+    left, top, wide, high = 90, 180, 104, 136
+    boxes = [np.array([[0, y], [6 * wide, y]], float) for y in (0, high)]
+    boxes += [np.array([[x, 0], [x, high]], float) for x in range(0, 7 * wide, wide)]
+    digits = [s for cell, digit in enumerate("40726") for s in write(digit, cell * wide + 22, 24, 88, seed=cell)]
+    sheet = _painted((250, 248, 242), _turned(boxes, (left, top), turn=-0.04), 3, (205, 60, 50))
+    return _photographed(_painted(sheet, _turned(digits, (left, top), turn=-0.04), 5.5, (30, 35, 70)), shadow=0.15)
+
+
+def hairline() -> Image.Image:
+    return _plain(write("689", 90, 110, 260), pen=1.6)
+
+
+def uphill() -> Image.Image:
+    return _plain(_turned(write("2746", 0, 0, 125), (170, 355), turn=-0.75), pen=7)
+
+
+def close_call() -> Image.Image:
+    return _plain(_turned(write("6", -80, -130, 260), (400, 250), turn=0.7), pen=13)
+
+
+def _plain(strokes: Strokes, pen: float) -> Image.Image:
+    return _photographed(_painted((248, 246, 240), strokes, pen, (25, 30, 60)), shadow=0.1)
+
+
+def _turned(strokes: Strokes, corner: tuple[int, int], turn: float) -> Strokes:
+    """Turned clockwise by `turn` radians, and then moved to `corner`."""
+    matrix = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    return [stroke @ matrix + corner for stroke in strokes]
+
+
 EXAMPLES: dict[str, Callable[[], Image.Image]] = {
     "Ruled paper in shadow": ruled_paper,
     "Chalk": chalk,
     "Two rows": two_rows,
     "Pencil on squares": squared_paper,
     "Red marker": marker,
+    "Boxes on a form": form,
+    "Hairline": hairline,
+    "Uphill": uphill,
+    "A close call": close_call,
 }

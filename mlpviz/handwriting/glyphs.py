@@ -1,4 +1,4 @@
-"""Marks -> glyphs in rows. Geometry proposes which marks belong together, and the network judges each proposal."""
+"""Marks -> glyphs. Geometry proposes which marks belong together, and the network judges each proposal."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -7,13 +7,15 @@ from math import exp, inf
 import numpy as np
 
 from mlpviz.core.arrays import Floats
+from mlpviz.errors import InputError
 from mlpviz.handwriting.framing import stroke_width
-from mlpviz.handwriting.marks import Mark, enclosing, joined, trimmed
+from mlpviz.handwriting.marks import MOST_DIGITS, Mark, enclosing, joined, trimmed
 from mlpviz.handwriting.model import SEVERAL_DIGITS, classify
 
 SHORTEST = 7  # pixels
 SPECK, FRAGMENT = 0.18, 0.55  # of the size, and of the height, of the whole that a mark might be part of
 FARTHEST = 0.4  # gap between two parts of a digit, as a share of the larger
+LOW = 0.4  # of the usual height: what is lower is seldom a digit
 MOST_PARTS = 24
 SAMPLE, MOST_CUT = 40, 12  # limits that keep a crowded picture quick
 HOPELESS = 0.01  # marks that are no better together than this stay apart, however bad they are alone
@@ -34,6 +36,10 @@ class Glyph:
         return float(self.probabilities[:10].max())
 
     @property
+    def several(self) -> float:
+        return float(self.probabilities[SEVERAL_DIGITS])
+
+    @property
     def is_distinct(self) -> bool:
         """Clearly a whole digit. A 1 never is, since any piece of a broken stroke looks like one."""
         is_upright = self.mark.height > max(0.7 * self.mark.width, 2 * SHORTEST)
@@ -44,50 +50,55 @@ def find_glyphs(marks: list[Mark]) -> list[Glyph]:
     if not marks:
         return []
     marks = sorted(marks, key=lambda mark: -mark.mass)
-    if len(marks) > SAMPLE and not _read_well(marks[:SAMPLE]):
+    if len(marks) > SAMPLE and not _read_well(marks):
         marks = marks[:MOST_PARTS]  # a photo or a page of words, with perhaps one large digit on it
-    pieces = _judged(marks)
-    to_cut = [piece for piece in pieces if _is_several(piece)][:MOST_CUT]
+    check_count(marks)
+    pieces = judged(marks)
+    to_cut = set([piece for piece in pieces if _is_several(piece)][: max(MOST_CUT, len(marks) // 2)])
     glyphs = _grouped([part for piece in pieces for part in (_split(piece) if piece in to_cut else [piece])])
     # Dust, full stops and dashes are far lower than the writing; a margin line or a fold is far taller.
     writing = [glyph for glyph in glyphs if glyph.likeness > 0.5] or glyphs
-    usual = _usual_height([glyph for glyph in writing if glyph.is_distinct] or writing)
+    usual = usual_height([glyph for glyph in writing if glyph.is_distinct] or writing)
     longest_line = 3 * usual if any(glyph.is_distinct for glyph in writing) else inf
-    return [
-        glyph
-        for glyph in glyphs
-        if glyph.mark.height >= max(SHORTEST, 0.4 * usual)
-        and glyph.mark.height < max(longest_line, 7 * glyph.mark.width)
-    ]
+    glyphs = [glyph for glyph in glyphs if SHORTEST <= glyph.mark.height < max(longest_line, 7 * glyph.mark.width)]
+    tall = [glyph.mark for glyph in glyphs if glyph.mark.height >= LOW * usual]
+    return [glyph for glyph in glyphs if glyph.mark.height >= LOW * usual or _is_small_digit(glyph, tall)]
 
 
-def in_rows(marks: list[Mark]) -> list[list[int]]:
-    """Indices in reading order. Each mark continues the row that ends level with it, so rows may slope."""
-    rows: list[list[int]] = []
-    for index in sorted(range(len(marks)), key=lambda i: marks[i].left + marks[i].width / 2):
-        levels = [max(_level(marks[index], marks[last]) for last in row[-2:]) for row in rows]
-        if max(levels, default=0) > 0.3:
-            rows[int(np.argmax(levels))].append(index)
-        else:
-            rows.append([index])
-    centres = np.array([(mark.left + mark.width / 2, mark.top + mark.height / 2) for mark in marks])
-    runs = [centres[row[-1]] - centres[row[0]] for row in rows if len(row) > 2]
-    slope = np.median([down / max(along, 1) for along, down in runs]) if runs else 0
-    return sorted(rows, key=lambda row: np.mean(centres[row, 1] - slope * centres[row, 0]))
+def check_count(marks: list[Mark]) -> None:
+    if len(marks) > MOST_DIGITS:
+        usual = np.median([mark.height for mark in marks[:MOST_DIGITS]])
+        if sum(mark.height > FRAGMENT * usual for mark in marks) > MOST_DIGITS:
+            raise InputError(f"There are more than {MOST_DIGITS:,} digits. Read a part of them at a time.")
 
 
-def _judged(marks: list[Mark]) -> list[Glyph]:
+def judged(marks: list[Mark]) -> list[Glyph]:
     probabilities = classify(np.array([mark.stages[-1][1] for mark in marks]), average=False)
     return [Glyph(mark, row) for mark, row in zip(marks, probabilities, strict=True)]
 
 
-def _read_well(marks: list[Mark]) -> bool:
-    return 2 * sum(glyph.is_distinct or glyph.probabilities[1] > 0.85 for glyph in _judged(marks)) > len(marks)
-
-
-def _usual_height(glyphs: list[Glyph]) -> float:
+def usual_height(glyphs: list[Glyph]) -> float:
     heights, weights = [glyph.mark.height for glyph in glyphs], [glyph.mark.mass for glyph in glyphs]
     return float(np.quantile(heights, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _read_well(marks: list[Mark]) -> bool:
+    """Whether a fair sample of the ink is mostly digits. The heaviest marks alone would be the digits that touch."""
+    masses = np.cumsum([mark.mass for mark in marks])
+    picks = np.searchsorted(masses, (np.arange(SAMPLE) + 0.5) / SAMPLE * masses[-1])
+    sample = judged([marks[index] for index in picks])
+    return 2 * sum(g.mark.height >= SHORTEST and max(g.confidence, g.several) > 0.85 for g in sample) > SAMPLE
+
+
+def _is_small_digit(glyph: Glyph, tall: list[Mark]) -> bool:
+    """Many people write a small 0. Unlike dust it is a clear loop of pen, and stands in the row."""
+    mark = glyph.mark
+    if glyph.confidence < 0.6 or glyph.probabilities.argmax() != 0 or not mark.is_stroke:
+        return False
+    return any(
+        mark.height > 0.15 * other.height and _level(mark, other) > 0.5 and _gap(mark, other) < other.height
+        for other in tall
+    )
 
 
 def _level(a: Mark, b: Mark) -> float:
@@ -106,9 +117,11 @@ def _gap(a: Mark, b: Mark) -> float:
 
 def _neighbours(marks: list[Mark]) -> list[tuple[float, int, int]]:
     """Pairs that may be parts of one digit, with their gaps, the likeliest first."""
-    boxes, sizes = np.array([mark.box for mark in marks]), np.array([mark.size for mark in marks])
-    apart = (boxes[:, None, :2] - boxes[None, :, 2:]).max(axis=2)
-    reach = FARTHEST * np.maximum.outer(sizes, sizes) + 0.03 * np.ptp(boxes.reshape(-1, 2), axis=0).max()
+    boxes, sizes = np.array([mark.box for mark in marks], np.int16), np.array([mark.size for mark in marks], np.float32)
+    apart = np.maximum(boxes[:, None, 0] - boxes[:, 2], boxes[:, None, 1] - boxes[:, 3])
+    extent = float(np.ptp(boxes.reshape(-1, 2), axis=0).max())
+    # Crumbs of a faint stroke reach further than their own size, but on a full page not as far as the next digit.
+    reach = FARTHEST * np.maximum.outer(sizes, sizes) + min(0.03 * extent, 0.2 * extent / len(marks) ** 0.5)
     pairs = []
     for i, j in np.argwhere(np.triu(np.maximum(apart, apart.T) < reach, 1)).tolist():
         a, b = sorted((marks[i], marks[j]), key=lambda mark: mark.height)
@@ -127,7 +140,7 @@ def _grouped(pieces: list[Glyph]) -> list[Glyph]:
     members = {index: [index] for index in cluster_of}
     best = {index: [glyph] for index, glyph in enumerate(pieces)}
     distinct = [piece for piece in pieces if piece.is_distinct]
-    tallest = 1.6 * _usual_height(distinct) if len(distinct) > 2 else inf
+    tallest = 1.6 * usual_height(distinct) if len(distinct) > 2 else inf
     for gap, i, j in _neighbours(marks):
         first, second = cluster_of[i], cluster_of[j]
         if first == second:
@@ -160,7 +173,7 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
         return parts
     if any(part.is_distinct and gap > 0.25 * part.mark.size and part.mark.height < FRAGMENT * height for part in large):
         return parts
-    (whole,) = _judged([joined([part.mark for part in parts])])
+    (whole,) = judged([joined([part.mark for part in parts])])
     tall = [part for part in large if part.mark.height > FRAGMENT * height]
     apart = float(np.prod([max(part.confidence, 0.02) for part in tall]))
     for part in large:
@@ -181,7 +194,7 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
 
 def _is_several(glyph: Glyph) -> bool:
     is_row = glyph.mark.width > 1.6 * glyph.mark.height and glyph.likeness < 0.5
-    return glyph.mark.height >= 2 * SHORTEST and bool(is_row or glyph.probabilities[SEVERAL_DIGITS] > 0.5)
+    return glyph.mark.height >= 2 * SHORTEST and bool(is_row or glyph.several > 0.5)
 
 
 def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
@@ -203,13 +216,13 @@ def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
                 halves.append((left, right, breadth * exp(-2 * severed / mark.height)))
     if not halves:
         return [glyph]
-    lefts, rights = _judged([half[0] for half in halves]), _judged([half[1] for half in halves])
+    lefts, rights = judged([half[0] for half in halves]), judged([half[1] for half in halves])
     scores = [  # a slice off any digit looks like a 1, so a 1 counts for less
         left.confidence * (0.7 if left.probabilities.argmax() == 1 else 1) * cleanness * _promise(right)
         for left, right, (_, _, cleanness) in zip(lefts, rights, halves, strict=True)
     ]
     cut = int(np.argmax(scores))
-    least = 0.2 if glyph.probabilities[SEVERAL_DIGITS] > 0.9 else 0.5  # a doubtful digit beats a missing one
+    least = 0.2 if glyph.several > 0.9 else 0.5  # a doubtful digit beats a missing one
     if lefts[cut].confidence * _promise(rights[cut]) < least:
         return [glyph]
     parts = [lefts[cut], *_split(rights[cut], depth - 1)]
@@ -219,4 +232,4 @@ def _split(glyph: Glyph, depth: int = 4) -> list[Glyph]:
 def _promise(rest: Glyph) -> float:
     """How likely what remains after a cut is to be one or more digits."""
     is_row = rest.mark.width > 1.6 * rest.mark.height
-    return max(rest.confidence, 0.7 * float(rest.probabilities[SEVERAL_DIGITS]), 0.7 * is_row)
+    return max(rest.confidence, 0.7 * rest.several, 0.7 * is_row)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from mlpviz.handwriting.arrays import EDGE, Ink, Pixels
-from mlpviz.handwriting.lines import without_lines
+from mlpviz.handwriting.arrays import EDGE, Cell, Ink, Pixels
+from mlpviz.handwriting.forms import evened, without_boxes
+from mlpviz.handwriting.lines import RULING, find_ruling, without_lines
 from mlpviz.handwriting.steps import Steps
 
 SMALLEST_SIDE = 112  # smaller pictures are enlarged, so that a stroke is several pixels wide
 FAINTEST = 0.05  # a mark that takes less of the paper's brightness than this is not ink
 FINE, MEDIUM, BROAD = 0.045, 0.12, 0.4  # the widest stroke, as a share of the picture's longer side
+EDGE_TO_EDGE = 0.96  # share of the way across the picture
 EXTREMES = 30  # pixels
 NOISE_MARGIN = 4  # standard deviations of the paper's grain
 
@@ -42,18 +44,34 @@ def _ink(rgb: Pixels, widest: float, steps: Steps) -> Ink:
         paper = _morphed(rgb, cv2.MORPH_CLOSE, widest)
     else:
         paper = np.full_like(rgb, np.quantile(rgb[::3, ::3], 0.9, axis=(0, 1)))
-    darkness = _darkness(rgb, paper)
+    missing = cv2.subtract(paper, rgb)
+    darkness = _darkness(missing, paper)
     sample = np.sort(darkness[::3, ::3], axis=None)  # far quicker than the selection that np.quantile would make
     # The lower quantiles are paper even where a marker covers half the picture.
     low, level = np.quantile(sample, [0.1, 0.4]).tolist()
     floor = max(NOISE_MARGIN * (level - low), FAINTEST / 2)
     darkness = np.maximum(darkness - level, 0)
-    if steps.lines:
-        darkness = without_lines(darkness, max(floor, 0.12 * _peak(darkness)))
+    cells: list[Cell] = []
     peak = _peak(darkness)
-    if peak < max(FAINTEST, 1.3 * floor) or _is_all_soft(darkness):
-        return Ink(np.zeros_like(darkness))
-    return Ink(darkness / peak, min(max(EDGE, floor / peak), 0.5), paper)
+    if steps.lines:
+        darkness, cells = _without_print(darkness, missing, max(floor, 0.12 * peak))
+        if cells:  # where they are empty, what remains of their walls must not pass for faint writing
+            darkness = evened(darkness, cells, max(2 * floor, 0.17 * peak), peak)
+        else:
+            peak = _peak(darkness)
+    if peak < max(FAINTEST, 1.3 * floor) or (not cells and _is_all_soft(darkness)):
+        return Ink(np.zeros_like(darkness), paper=paper)
+    return Ink(darkness / peak, min(max(EDGE, floor / peak), 0.5), paper, cells)
+
+
+def _without_print(darkness: Pixels, missing: Pixels, threshold: float) -> tuple[Pixels, list[Cell]]:
+    across, upright = find_ruling(darkness > threshold)
+    # The squares of squared paper are no cells: people write across them.
+    if sum(line.share > EDGE_TO_EDGE for line in across) <= RULING:
+        darkness, cells = without_boxes(darkness, missing, threshold)
+        if cells:
+            return darkness, cells
+    return without_lines(darkness, across, upright, threshold), []
 
 
 def _is_all_soft(darkness: Pixels) -> bool:
@@ -132,8 +150,8 @@ def _ink_is_light(rgb: Pixels) -> bool:
     return bool(np.median(rim) < grey.mean())
 
 
-def _darkness(rgb: Pixels, paper: Pixels) -> Pixels:
+def _darkness(missing: Pixels, paper: Pixels) -> Pixels:
     """The share of the paper's brightness that is missing, in whichever colour shows it best."""
-    missing, brightness = (np.maximum.reduce(cv2.split(colours)) for colours in (cv2.subtract(paper, rgb), paper))
+    missing, brightness = (np.maximum.reduce(cv2.split(colours)) for colours in (missing, paper))
     # Deep shadow counts in full, but a dark desk would turn its own grain into ink.
     return np.asarray(missing / np.maximum(brightness, max(80, int(brightness.max()) * 3 // 5)).astype(np.float32))

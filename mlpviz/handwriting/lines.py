@@ -24,8 +24,17 @@ class Line:
     share: float  # of the way across the picture
 
 
-def without_lines(ink: Pixels, threshold: float) -> Pixels:
-    ink = _without_ruling(ink, threshold).copy()
+def find_ruling(marked: Pixels) -> tuple[list[Line], list[Line]]:
+    """The lines across, and the upright ones."""
+    across = _ruling(_find_lines(marked, least_share=0.5))
+    upright = _find_lines(marked.T, least_share=0.5)
+    # A margin line runs past every ruled line, which the stem of a large digit does not.
+    ruled_share = np.ptp([line.rows.max() for line in across]) / len(marked) if len(across) > RULING + 1 else 1
+    return across, _ruling(upright, least_share=min(ruled_share, WHOLE))
+
+
+def without_lines(ink: Pixels, across: list[Line], upright: list[Line], threshold: float) -> Pixels:
+    ink = _without_ruling(ink, across, upright, threshold).copy()
     outlines, _ = cv2.findContours((ink > threshold).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     rectangles = [cv2.boundingRect(outline) for outline in outlines]
     tallest = max((height for *_, height in rectangles), default=0)
@@ -39,13 +48,7 @@ def without_lines(ink: Pixels, threshold: float) -> Pixels:
     return ink
 
 
-def _without_ruling(ink: Pixels, threshold: float) -> Pixels:
-    marked = ink > threshold
-    across = _ruling(_find_lines(marked, least_share=0.5))
-    upright = _find_lines(marked.T, least_share=0.5)
-    # A margin line runs past every ruled line, which the stem of a large digit does not.
-    ruled_share = np.ptp([line.rows.max() for line in across]) / len(ink) if len(across) > RULING + 1 else 1
-    upright = _ruling(upright, least_share=min(ruled_share, WHOLE))
+def _without_ruling(ink: Pixels, across: list[Line], upright: list[Line], threshold: float) -> Pixels:
     if not across and not upright:
         return ink
     cleaned = _erased(ink, across, upright, threshold)
@@ -91,18 +94,9 @@ def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
     if width < 20 or height < 20 or np.count_nonzero(marked) > marked.size / 2 or _is_too_broken(marked):
         return []
     marks = np.ascontiguousarray(marked).view(np.uint8)
-    every = max(1, width // VOTING_COLUMNS)
-    voters = np.zeros_like(marks)
-    voters[:, ::every] = marks[:, ::every]
-    angles = {"min_theta": np.pi / 2 - MOST_TILT, "max_theta": np.pi / 2 + MOST_TILT}
-    found = cv2.HoughLines(voters, 1, np.radians(0.25), width // (4 * every), **angles)
-    if found is None:
+    paths, columns = hough_paths(marked, 0.25, 0.25), np.arange(width)
+    if not len(paths):
         return []
-    distance, angle = found.reshape(-1, 2)[:MOST_CANDIDATES].T[..., None]
-    columns = np.arange(width)
-    paths = np.rint(distance / np.sin(angle) - columns.astype(np.float32) / np.tan(angle)).astype(
-        int
-    )  # (candidates, width)
     inside = (paths >= 0) & (paths < height)
     paths[~inside] = -1
     slack = _slack(height)
@@ -125,6 +119,20 @@ def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
             taken[around[max(0, reach - thickness - slack) : reach + thickness + slack + 1].clip(0, height - 1), at] = 1
             lines.append(Line(paths[index], thickness + slack, float(share[index])))
     return lines
+
+
+def hough_paths(marked: Pixels, least_share: float, degrees: float) -> Pixels:
+    """(candidates, width): the row in each column of nearly level lines, the best covered first."""
+    width = marked.shape[1]
+    every = max(1, width // VOTING_COLUMNS)
+    voters = np.zeros(marked.shape, np.uint8)
+    voters[:, ::every] = marked[:, ::every]
+    angles = {"min_theta": np.pi / 2 - MOST_TILT, "max_theta": np.pi / 2 + MOST_TILT}
+    found = cv2.HoughLines(voters, 1, np.radians(degrees), int(least_share * width / every), **angles)
+    if found is None:
+        return np.empty((0, width), int)
+    distance, angle = found.reshape(-1, 2)[:MOST_CANDIDATES].T[..., None]
+    return np.asarray(np.rint(distance / np.sin(angle) - np.arange(width, dtype=np.float32) / np.tan(angle)), int)
 
 
 def _is_too_broken(marked: Pixels) -> bool:
@@ -171,7 +179,7 @@ def _erased(ink: Pixels, across: list[Line], upright: list[Line], threshold: flo
     for lines, axis in ((across, 0), (upright, 1)):
         if lines:
             gap = 2 * int(np.median([line.thickness for line in lines])) + 5
-            mended = _bridged(cleaned if axis == 0 else cleaned.T, gap)
+            mended = bridged(cleaned if axis == 0 else cleaned.T, gap)
             mended = np.minimum(mended if axis == 0 else mended.T, ink)
             cleaned = np.where(bands, np.maximum(cleaned, mended), cleaned)
     return cleaned
@@ -191,7 +199,7 @@ def _row_medians(strip: Pixels) -> Pixels:
     return np.asarray((ordered[:, (length - 1) // 2] + ordered[:, length // 2]) / 2)
 
 
-def _bridged(ink: Pixels, gap: int) -> Pixels:
+def bridged(ink: Pixels, gap: int) -> Pixels:
     """Closes gaps from above to below, straight or at a slant."""
     ink = np.ascontiguousarray(ink)
     diagonal = np.eye(gap, dtype=np.uint8)

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from mlpviz.handwriting.arrays import Box, Ink, Pixels
-from mlpviz.handwriting.framing import Stages, framing_stages, inked_part
+from mlpviz.handwriting.framing import Stages, framing_stages, inked_part, stroke_width
 from mlpviz.handwriting.pieces import connected_pieces
 from mlpviz.handwriting.raster import square, thickened
 
-MOST_MARKS = 600
+MOST_DIGITS = 1500
+MOST_MARKS = 2400  # enough to hold that many digits with their loose parts, and to tell when there are more
+FATTEST_PEN = 0.27  # of a mark's size
 STRONG = 0.42  # a mark that never gets this dark is a smudge, or shows through from the back
 
 
@@ -21,6 +23,7 @@ class Mark:
     left: int
     top: int
     ink: Pixels
+    levelled: Pixels | None = None  # the ink turned upright, where its row runs steeply
 
     @property
     def width(self) -> int:
@@ -38,13 +41,30 @@ class Mark:
     def box(self) -> Box:
         return self.left, self.top, self.left + self.width, self.top + self.height
 
+    @property
+    def place(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.top + self.height, self.left : self.left + self.width]
+
+    @property
+    def upright(self) -> Pixels:
+        return self.ink if self.levelled is None else self.levelled
+
+    @cached_property
+    def pen(self) -> float:
+        return stroke_width(self.ink / self.ink.max())
+
+    @property
+    def is_stroke(self) -> bool:
+        """Rather than a patch."""
+        return self.pen < FATTEST_PEN * self.size
+
     @cached_property
     def mass(self) -> float:
         return float(self.ink.sum())
 
     @cached_property
     def stages(self) -> Stages:
-        return framing_stages(self.ink)
+        return framing_stages(self.upright)
 
     @cached_property
     def points(self) -> Pixels:
@@ -66,6 +86,13 @@ def joined(marks: list[Mark]) -> Mark:
         place = ink[mark.top - top :, mark.left - left :][: mark.height, : mark.width]
         np.maximum(place, mark.ink, out=place)
     return Mark(left, top, ink)
+
+
+def covered(marks: list[Mark], shape: tuple[int, ...]) -> Pixels:
+    mask = np.zeros(shape, bool)
+    for mark in marks:
+        mask[mark.place] |= mark.ink > 0
+    return mask
 
 
 def enclosing(boxes: list[Box]) -> Box:
@@ -91,6 +118,8 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     rim = 0.09 * min(height, width)
 
     def on_rim(mark: Mark) -> bool:
+        if min(mark.left, mark.top, width - mark.box[2], height - mark.box[3]) >= rim / 2:
+            return False
         x, y = mark.points.real, mark.points.imag
         inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
         return bool(inset.min() < rim / 2 and np.quantile(inset, 0.95) < rim)
@@ -107,7 +136,8 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     if bottom - top > 0.92 * height or max(mark.mass for mark in inner) < 0.02 * max(mark.mass for mark in marks):
         return marks
     body = max(inner, key=lambda mark: mark.mass)
-    return [mark for mark in marks if mark in inner or _could_belong(mark, body)]
+    kept = set(inner)
+    return [mark for mark in marks if mark in kept or _could_belong(mark, body)]
 
 
 def _could_belong(mark: Mark, body: Mark) -> bool:

@@ -16,12 +16,15 @@ from mlpviz.handwriting.raster import turned
 WEIGHTS = Path(__file__).with_name("reader.npz")
 NOT_A_DIGIT, SEVERAL_DIGITS = 10, 11  # the outputs after the ten digits
 OUTPUTS = 12
-NUDGES = ((8, 1), (-8, 1), (0, 0.92), (0, 1.08), (4, 1.04), (-4, 0.96))  # degrees and scale
+NUDGES = ((12, 1), (-12, 1), (24, 1), (-24, 1), (0, 0.92), (0, 1.08))  # degrees and scale
+CLEAR = 0.9  # an answer with this probability needs no second opinion
 
 
 def save_network(network: Network, path: Path) -> None:
+    # Rounding away the last three bits moves no weight by more than 0.4%, and the file packs smaller.
+    bits = (network.parameters[0].astype(np.float16).view(np.uint16) + 4) & 0xFFF8
     with path.open("wb") as file:
-        np.savez_compressed(file, sizes=network.sizes, parameters=network.parameters[0].astype(np.float16))
+        np.savez_compressed(file, sizes=network.sizes, parameters=bits.view(np.float16))
 
 
 def load_network(path: Path) -> Network:
@@ -41,12 +44,15 @@ def shipped_network() -> Network:
 
 
 def classify(inputs: Pixels, average: bool = True, network: Network | None = None) -> Floats:
-    """(glyphs, 28, 28) -> (glyphs, OUTPUTS) probabilities."""
+    """(glyphs, 28, 28) -> (glyphs, OUTPUTS) probabilities. With `average`, doubtful ones are also read nudged."""
     network = network or shipped_network()
-    views = np.concatenate([inputs[None], turned(inputs, NUDGES)]) if average else inputs[None]
-    x = with_ones(views.reshape(-1, SIDE * SIDE))
-    predictions = network.forward(x, Signals(network, len(x)))
-    return np.asarray(predictions[0].reshape(len(views), len(inputs), OUTPUTS).mean(axis=0))
+    x = with_ones(inputs.reshape(-1, SIDE * SIDE))
+    predictions = np.array(network.forward(x, Signals(network, len(x)))[0])
+    doubtful = predictions[:, :10].max(axis=1) < CLEAR
+    if average and doubtful.any():
+        nudged = sum(classify(copies, False, network) for copies in turned(inputs[doubtful], NUDGES))
+        predictions[doubtful] = (predictions[doubtful] + nudged) / (1 + len(NUDGES))
+    return predictions
 
 
 def pixel_evidence(pixels: Pixels, answer: int) -> Floats:

@@ -1,47 +1,94 @@
 """A photo or a scan -> views of its ink -> the reading of the best."""
 
+from dataclasses import dataclass, replace
+
+import numpy as np
+
 from mlpviz.handwriting.arrays import WORKING_SIDE, Box, Ink, Picture
+from mlpviz.handwriting.cells import sorted_into
+from mlpviz.handwriting.glyphs import SHORTEST
 from mlpviz.handwriting.ink import find_inks
 from mlpviz.handwriting.marks import Mark, enclosing, find_marks, without_edges
 from mlpviz.handwriting.pictures import Source, contents, open_picture
 from mlpviz.handwriting.reader import in_original, read_marks
-from mlpviz.handwriting.reading import Reading, Rows
+from mlpviz.handwriting.reading import Reading
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
+from mlpviz.handwriting.turns import quarter_turns
 
-COARSE = 28  # writing lower than this, in working pixels, gets a closer look if the original has more
+COARSE, AMPLE = 24, 36  # writing lower than the first, in working pixels, is enlarged toward the second
+LARGEST_SIDE = 2000
+CONVINCING = 0.75
+
+
+@dataclass(frozen=True)
+class View:
+    picture: Picture
+    ink: Ink
+    marks: list[Mark]
+    reading: Reading
+
+    @property
+    def merit(self) -> float:
+        reading, is_form = self.reading, bool(self.ink.cells)
+        if is_form and not reading.digits and not reading.left_out:
+            return 0.7  # empty boxes, unless a broader view finds a marker's digit in them
+        # A 1 proves less than other digits: the band of a shadow is one, and so is a gap between fat strokes.
+        is_page = is_form or len(reading.digits) > 20
+        merits = [
+            d.confidence * (1 if d.sure or is_page else 0.6) * (0.75 if d.digit == 1 else 1) for d in reading.digits
+        ]
+        return sum(merits) / (len(merits) + 0.01)
 
 
 def read_digits(source: Source, steps: Steps = ALL_STEPS) -> Reading:
     """Reads a picture given as a path, bytes or a PIL image. Raises InputError if it cannot be opened."""
     data = contents(source)
     whole = open_picture(data)
-    ink, marks, rows = _best_view(whole, steps)
-    if steps.crop and (region := _closer_region(whole, ink, marks)):
-        *_, rows = _best_view(open_picture(data, region), steps)
-    return Reading(rows, whole.pixels, whole.size)
+    view = _best_view(whole, steps)
+    if steps.crop and (closer := _closer_look(view)):
+        view = _best_view(open_picture(data, *closer), steps)
+    return replace(view.reading, preview=whole.pixels)
 
 
-def _best_view(picture: Picture, steps: Steps) -> tuple[Ink, list[Mark], Rows]:
+def _best_view(picture: Picture, steps: Steps) -> View:
     """The view of the ink that reads best. A convincing first view saves the work of a second."""
     views = []
     for ink in find_inks(picture.pixels, steps):
-        marks = without_edges(find_marks(ink), ink.amount.shape) if steps.lines else find_marks(ink)
-        rows = read_marks(picture, ink, marks, steps)
-        digits = [digit for row in rows for digit in row]
-        # A 1 proves less than other digits: the band of a shadow is one, and so is a gap between fat strokes.
-        merits = [d.confidence * (1 if d.sure else 0.6) * (0.75 if d.digit == 1 else 1) for d in digits]
-        views.append((sum(merits) / (len(merits) + 0.01), (ink, marks, rows)))
-        if views[-1][0] > 0.75:
+        views.append(_view(picture, ink, steps))
+        if steps.slant and not views[-1].reading.sure and (turns := quarter_turns(_writing(views[-1]))):
+            turned = replace(picture, pixels=np.rot90(picture.pixels, turns), turns=turns)
+            views.append(_view(turned, ink.turned(turns), steps))
+            del views[-2]
+        if views[-1].merit > CONVINCING:
             break
-    return max(views, key=lambda view: view[0])[1]
+    return max(views, key=lambda view: view.merit)
 
 
-def _closer_region(picture: Picture, ink: Ink, marks: list[Mark]) -> Box | None:
-    """Where the writing is, if shrinking the picture has left too little of it."""
-    if not marks or max(picture.size) < 1.5 * WORKING_SIDE:
+def _view(picture: Picture, ink: Ink, steps: Steps) -> View:
+    marks = find_marks(ink)
+    if steps.lines:
+        marks = without_edges(marks, ink.amount.shape) if len(ink.cells) != 1 else marks
+    return View(picture, ink, marks, read_marks(picture, ink, marks, steps))
+
+
+def _writing(view: View) -> list[Mark]:
+    """On a form, what is in its cells."""
+    inside = sorted_into(view.ink.cells, view.marks)[0] if view.ink.cells else {}
+    return [max(marks, key=lambda mark: mark.mass) for marks in inside.values()] or view.marks
+
+
+def _closer_look(view: View) -> tuple[Box, int] | None:
+    """Where the writing is, if it is too small to read well, and the length in pixels to give that region."""
+    if not view.marks or view.ink.cells:
         return None
-    tallest = max(mark.height for mark in marks)
-    left, top, right, bottom = enclosing([mark.box for mark in marks if mark.size > 0.4 * tallest])
-    if tallest >= COARSE or max(right - left, bottom - top) > WORKING_SIDE / 2:
+    sizes = [min(mark.size, 2 * min(mark.width, mark.height) + SHORTEST) for mark in view.marks]
+    heights = [mark.height for mark in view.marks]
+    usual = float(np.quantile(heights, 0.6, weights=sizes, method="inverted_cdf"))
+    has_more = max(view.picture.size) > 1.5 * WORKING_SIDE
+    if usual >= COARSE or not (has_more or len(view.marks) > 4):
         return None
-    return in_original((left - COARSE, top - COARSE, right + COARSE, bottom + COARSE), picture, ink)
+    left, top, right, bottom = enclosing([mark.box for mark in view.marks if mark.size > 0.4 * usual])
+    box = left - COARSE, top - COARSE, right + COARSE, bottom + COARSE
+    region, length = in_original(box, view.picture, view.ink), max(right - left, bottom - top) + 2 * COARSE
+    own = max(region[2] - region[0], region[3] - region[1])
+    return region, round(min(max(length * AMPLE / usual, min(own, WORKING_SIDE)), 4 * own, LARGEST_SIDE))

@@ -48,11 +48,11 @@ def contents(source: Source) -> bytes | Image.Image:
     return bytes(source)
 
 
-def open_picture(source: bytes | Image.Image, region: Box | None = None) -> Picture:
-    """The whole picture, or a closer look at a region of it."""
+def open_picture(source: bytes | Image.Image, region: Box | None = None, side: int = WORKING_SIDE) -> Picture:
+    """The whole picture, or a closer look at a region of it, shrunk or enlarged to be `side` pixels long."""
     _register_heif()
     try:
-        return _decoded(source, region)
+        return _decoded(source, region, side)
     except InputError:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
@@ -72,7 +72,7 @@ def _register_heif() -> None:
     register_heif_opener()
 
 
-def _decoded(source: bytes | Image.Image, region: Box | None) -> Picture:
+def _decoded(source: bytes | Image.Image, region: Box | None, side: int) -> Picture:
     image = source if isinstance(source, Image.Image) else Image.open(io.BytesIO(source), formats=FORMATS)
     if image.width * image.height > MOST_MEGAPIXELS * 10**6:
         raise InputError(TOO_MANY_PIXELS)
@@ -88,7 +88,10 @@ def _decoded(source: bytes | Image.Image, region: Box | None) -> Picture:
     size = size[::-1] if orientation > 4 else size
     if region is None:
         return Picture(np.asarray(_turned(_working_rgb(image), orientation)), size, (0, 0, *size))
-    return Picture(np.asarray(_working_rgb(_turned(image, orientation).crop(region))), size, region)
+    part = _working_rgb(_turned(image, orientation).crop(region), side)
+    if (zoom := side / max(part.size)) > 1:
+        part = part.resize((round(part.width * zoom), round(part.height * zoom)), Image.Resampling.BICUBIC)
+    return Picture(np.asarray(part), size, region)
 
 
 def _orientation(image: Image.Image) -> int:
@@ -104,19 +107,19 @@ def _turned(image: Image.Image, orientation: int) -> Image.Image:
     return image.transpose(TURNS[orientation]) if orientation in TURNS else image
 
 
-def _working_size(size: tuple[int, int]) -> tuple[int, int]:
-    scale = min(1, WORKING_SIDE / max(size))
+def _working_size(size: tuple[int, int], side: int = WORKING_SIDE) -> tuple[int, int]:
+    scale = min(1, side / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _working_rgb(image: Image.Image) -> Image.Image:
+def _working_rgb(image: Image.Image, side: int = WORKING_SIDE) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         image = _eight_bit(image)
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     if image.mode == "La":
         image = image.convert("LA")
     image = image if image.mode == mode else image.convert(mode)
-    image = image.resize(_working_size(image.size), Image.Resampling.HAMMING, reducing_gap=2)
+    image = image.resize(_working_size(image.size, side), Image.Resampling.HAMMING, reducing_gap=2)
     return _on_backdrop(image) if mode == "RGBA" else image.convert("RGB")
 
 

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from mlpviz.handwriting.arrays import Ink, Pixels
-from mlpviz.handwriting.framing import stroke_width
-from mlpviz.handwriting.marks import Mark
+from mlpviz.handwriting.arrays import EDGE, Ink, Pixels
+from mlpviz.handwriting.marks import Mark, covered
 from mlpviz.handwriting.raster import square, thickened
 
 LEAST_EXPLAINED = 0.7  # share of all ink that is digits
 MOST_CLUTTER = 0.1  # mean stray ink around a glyph, as a share of the glyph's own strength
-FATTEST_PEN = 0.27  # of the glyph's size
 MOST_UNEVEN, MOST_UNEVEN_AT_RIM = 0.7, 0.25  # range of the paper's colour around a glyph, as a share of its brightness
 
 
@@ -18,32 +16,28 @@ def is_mostly(glyphs: list[Mark], marks: list[Mark]) -> bool:
     return sum(glyph.mass for glyph in glyphs) >= LEAST_EXPLAINED * sum(mark.mass for mark in marks)
 
 
-def look_written(glyphs: list[Mark], marks: list[Mark], ink: Ink) -> list[bool]:
-    """For each glyph: is it a pen's stroke on clean, even paper, in a picture that holds mostly digits?"""
-    if not is_mostly(glyphs, marks):
-        return [False] * len(glyphs)
+def look_written(glyphs: list[Mark], ink: Ink) -> list[bool]:
+    """For each glyph: is it a pen's stroke on clean, even paper?"""
     stray = _stray_ink(ink, glyphs)
     return [
-        _is_stroke(glyph) and _is_alone(glyph, stray) and _is_on_paper(glyph, ink) and not _juts_in(glyph, ink)
+        glyph.is_stroke and _is_alone(glyph, stray) and _is_on_paper(glyph, ink) and not _juts_in(glyph, ink)
         for glyph in glyphs
     ]
 
 
+def is_shade(mark: Mark, ink: Ink) -> bool:
+    """What juts in from the side and is broad or barely above the grain, such as the dim end of a blank page."""
+    return _juts_in(mark, ink) and (ink.threshold > EDGE or not mark.is_stroke)
+
+
 def _stray_ink(ink: Ink, glyphs: list[Mark]) -> Pixels:
-    written = np.zeros(ink.amount.shape, bool)
-    for glyph in glyphs:
-        written[glyph.top :, glyph.left :][: glyph.height, : glyph.width] |= glyph.ink > 0
-    return np.asarray(ink.amount * ~thickened(written, square(5)))
+    return np.asarray(ink.amount * ~thickened(covered(glyphs, ink.amount.shape), square(5)))
 
 
 def _around(glyph: Mark, pixels: Pixels) -> Pixels:
     left, top, right, bottom = glyph.box
     margin = glyph.size // 2
     return pixels[max(top - margin, 0) : bottom + margin, max(left - margin, 0) : right + margin]
-
-
-def _is_stroke(glyph: Mark) -> bool:
-    return stroke_width(glyph.ink / glyph.ink.max()) < FATTEST_PEN * glyph.size
 
 
 def _is_alone(glyph: Mark, stray: Pixels) -> bool:

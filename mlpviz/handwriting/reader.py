@@ -1,40 +1,83 @@
 """Marks -> glyphs -> 28x28 inputs -> rows of digits. Photos and drawings share this way."""
 
+from dataclasses import replace
 from math import ceil, floor
 
 import numpy as np
 
 from mlpviz.handwriting.arrays import Box, Ink, Picture, Pixels
+from mlpviz.handwriting.cells import form_glyphs, out_of_step, sorted_into
 from mlpviz.handwriting.framing import Stages, framing_stages
-from mlpviz.handwriting.glyphs import find_glyphs, in_rows
+from mlpviz.handwriting.glyphs import LOW, Glyph, find_glyphs
+from mlpviz.handwriting.leftovers import left_out, nearest
 from mlpviz.handwriting.marks import Mark, joined
 from mlpviz.handwriting.model import classify
-from mlpviz.handwriting.plausibility import is_mostly, look_written
-from mlpviz.handwriting.reading import Digit, Rows
+from mlpviz.handwriting.plausibility import is_mostly, is_shade, look_written
+from mlpviz.handwriting.reading import Digit, Reading, Rows
+from mlpviz.handwriting.rows import in_rows, levelled
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
 
-SURE = 0.8  # the confidence from which an answer is called sure
+SURE = 0.85  # the confidence from which an answer is called sure
 MANY = 5
 LEAST_LIKENESS = 0.15  # a glyph that is less likely than this to be one digit is left out
+LEAST_IN_CELL = 0.04  # among cells that hold digits, a poor one is likelier than something else
 
 
-def read_marks(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> Rows:
-    if not marks:
-        return []
+def read_marks(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> Reading:
+    glyphs, written, marks = (_on_form if ink.cells and steps.separate else _on_paper)(ink, marks, steps)
+    found = {
+        glyph: digit
+        for glyph, digit in zip(glyphs, _digits(glyphs, written, picture, ink, steps), strict=True)
+        if digit.probabilities.sum() >= LEAST_IN_CELL  # with a step off, the network may no longer see a digit
+    }
+    rest = left_out(list(found), marks, ink)
+    rows = _in_order(found, rest, ink) if found else []
+    refused = _framed((glyphs or rest)[0], ink, steps) if (glyphs or rest) and not rows else []
+    boxes = [in_original(mark.box, picture, ink) for mark in rest]
+    return Reading(rows, picture.pixels, picture.size, steps, boxes, ink.amount, refused)
+
+
+def _on_paper(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], list[bool], list[Mark]]:
+    """The glyphs, whether each looks written, and the marks that they ought to account for."""
     if steps.separate:
-        glyphs = [glyph.mark for glyph in find_glyphs(marks) if glyph.likeness >= LEAST_LIKENESS]
+        marks = [mark for mark in marks if not is_shade(mark, ink)]
+        found = find_glyphs(marks)
+        glyphs = _likely(levelled(found) if steps.slant else found)
     else:
-        glyphs = [joined(marks)]
-    written = look_written(glyphs, marks, ink)
-    # Several shapes of which none looks written are a photo of something else. One may be a digit on bad paper.
-    if not glyphs or (len(glyphs) > 1 and not any(written) and not is_mostly(glyphs, marks)):
+        glyphs = [joined(marks)] if marks else []
+    if is_mostly(glyphs, marks):
+        return glyphs, look_written(glyphs, ink), marks
+    # Several shapes among much other ink are a photo of something else. One may be a digit on bad paper.
+    return (glyphs, [False], marks) if len(glyphs) == 1 else ([], [], marks)
+
+
+def _on_form(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], list[bool], list[Mark]]:
+    inside, outside = sorted_into(ink.cells, marks)
+    marks = [mark for part in (*inside.values(), outside) for mark in part]
+    boxed, around = form_glyphs(inside, outside)
+    if not boxed:
+        return *_on_paper(ink, outside, steps)[:2], marks
+    glyphs = _likely([glyph for glyphs in boxed for glyph in glyphs], LEAST_IN_CELL) + _likely(around)
+    doubted = out_of_step(boxed)
+    written = [
+        is_written and glyph not in doubted for glyph, is_written in zip(glyphs, look_written(glyphs, ink), strict=True)
+    ]
+    return glyphs, written, marks
+
+
+def _likely(glyphs: list[Glyph], least: float = LEAST_LIKENESS) -> list[Mark]:
+    return [glyph.mark for glyph in glyphs if glyph.likeness >= least]
+
+
+def _digits(glyphs: list[Mark], written: list[bool], picture: Picture, ink: Ink, steps: Steps) -> list[Digit]:
+    if not glyphs:
         return []
     stages = [_framed(glyph, ink, steps) for glyph in glyphs]
     answers = classify(np.array([inks[-1][1] for inks in stages]), steps.average)[:, :10]
     sure = (answers.max(axis=1) >= SURE) & written
     if len(glyphs) >= MANY and sure.mean() < 0.5:
         sure[:] = False  # among many doubtful shapes, a few resemble digits by chance
-    digits = [
+    return [
         Digit(
             digit=int(answer.argmax()),
             confidence=float(answer.max()),
@@ -47,12 +90,25 @@ def read_marks(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> R
         )
         for glyph, inks, answer, is_sure in zip(glyphs, stages, answers, sure, strict=True)
     ]
-    return [[digits[index] for index in row] for row in in_rows(glyphs)]
+
+
+def _in_order(found: dict[Mark, Digit], rest: list[Mark], ink: Ink) -> Rows:
+    """A row that ink was left out of may be another number, and a small 0 may be a sign for degrees."""
+    glyphs, digits = list(found), list(found.values())
+    boxes = np.array([glyph.box for glyph in glyphs])
+    beside_rest, rows = {nearest(mark, boxes) for mark in rest}, []
+    for row in in_rows(glyphs, ink.cells):
+        lowest = LOW * np.median([glyphs[index].height for index in row]) if beside_rest.isdisjoint(row) else np.inf
+        rows.append([digits[i] if glyphs[i].height >= lowest else replace(digits[i], sure=False) for i in row])
+    return rows
 
 
 def in_original(box: Box, picture: Picture, ink: Ink) -> Box:
+    height, width = ink.amount.shape
+    for _ in range(picture.turns):
+        box, height, width = (height - box[3], box[0], height - box[1], box[2]), width, height
     left, top, right, bottom = picture.region
-    across, down = (right - left) / ink.amount.shape[1], (bottom - top) / ink.amount.shape[0]
+    across, down = (right - left) / width, (bottom - top) / height
     edges = floor(box[0] * across), floor(box[1] * down), ceil(box[2] * across), ceil(box[3] * down)
     x0, y0, x1, y1 = np.clip(np.add(edges, (left, top) * 2), 0, picture.size * 2).tolist()
     return x0, y0, x1, y1
@@ -61,9 +117,8 @@ def in_original(box: Box, picture: Picture, ink: Ink) -> Box:
 def _framed(glyph: Mark, ink: Ink, steps: Steps) -> Stages:
     if steps == ALL_STEPS:
         return glyph.stages  # made already, to judge it
-    return framing_stages(
-        glyph.ink if steps.crop else joined([Mark(0, 0, np.zeros_like(ink.amount)), glyph]).ink, steps
-    )
+    whole = glyph.upright if steps.crop else joined([Mark(0, 0, np.zeros_like(ink.amount)), glyph]).ink
+    return framing_stages(whole, steps)
 
 
 def _crop(glyph: Mark, picture: Picture, ink: Ink) -> Pixels:

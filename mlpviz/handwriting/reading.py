@@ -11,11 +11,13 @@ from mlpviz.handwriting.arrays import Box, Pixels
 from mlpviz.handwriting.framing import SIDE, ZOOM, Stages
 from mlpviz.handwriting.model import pixel_evidence
 from mlpviz.handwriting.raster import resized
+from mlpviz.handwriting.steps import Steps
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SQUARE, MARGIN = ZOOM * SIDE, 10  # of the pictures of the steps between the crop and the input
+OVERVIEW = 280  # the longer side of the picture of all the ink
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +34,7 @@ class Digit:
     @cached_property
     def stage_arrays(self) -> Stages:
         """Labelled uint8 pictures, grey or RGB, from the crop to the input."""
-        *between, last = self.inks
-        inks = [*((label, _in_square(ink)) for label, ink in between), last]
-        return [("Crop", self.crop), *((label, (255 * ink.clip(0, 1)).astype(np.uint8)) for label, ink in inks)]
+        return [("Crop", self.crop), *_shown(self.inks)]
 
     @cached_property
     def stages(self) -> list[tuple[str, "Image"]]:
@@ -51,6 +51,23 @@ class Reading:
     rows: Rows
     preview: Pixels = field(repr=False)  # upright uint8, grey or RGB
     size: tuple[int, int]  # of the upright original
+    steps: Steps
+    left_out: list[Box]  # ink that is in no digit, the heaviest first
+    ink: Pixels = field(repr=False)  # all that was taken for ink, from 0 to about 1
+    refused: Stages = field(repr=False)  # where there is no digit: how the heaviest ink looked to the network
+
+    @property
+    def sure(self) -> bool:
+        """Whether there are digits and all are sure. They never all are where ink was left out."""
+        return bool(self.digits) and all(digit.sure for digit in self.digits)
+
+    @cached_property
+    def stage_arrays(self) -> Stages:
+        """Labelled uint8 pictures of what was taken for ink, and of what became of it if no digit did."""
+        scale = min(1, OVERVIEW / max(self.ink.shape))
+        height, width = (max(1, round(side * scale)) for side in self.ink.shape)
+        overview = np.sqrt(resized(self.ink, width, height).clip(0, 1))  # or a shrunk hairline would hardly show
+        return [("Taken for ink", _bytes(overview)), *_shown(self.refused)]
 
     @cached_property
     def picture(self) -> "Image":
@@ -70,12 +87,22 @@ class Reading:
             {"digit": d.digit, "confidence": round(d.confidence, 4), "sure": d.sure, "box": list(d.box)}
             for d in self.digits
         ]
-        return {"text": self.text, "digits": digits}
+        return {"text": self.text, "sure": self.sure, "digits": digits, "left_out": [list(b) for b in self.left_out]}
 
 
 def evidence(digit: Digit) -> Floats:
     """28x28: positive where ink spoke for the answer, negative where it spoke against."""
     return pixel_evidence(digit.pixels, digit.digit)
+
+
+def _shown(inks: Stages) -> Stages:
+    return [
+        (label, _bytes(ink if index == len(inks) else _in_square(ink))) for index, (label, ink) in enumerate(inks, 1)
+    ]
+
+
+def _bytes(ink: Pixels) -> Pixels:
+    return np.asarray(255 * ink.clip(0, 1), np.uint8)
 
 
 def _in_square(ink: Pixels) -> Pixels:

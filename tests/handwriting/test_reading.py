@@ -4,14 +4,13 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
 
 import numpy as np
 import pytest
 
 from mlpviz import handwriting
 from mlpviz.core.network import Signals, with_ones
-from mlpviz.handwriting import STEP_HELP, Steps, draw_boxes, evidence, read_strokes
+from mlpviz.handwriting import Steps, draw_boxes, evidence, read_strokes
 from mlpviz.handwriting.examples import write
 from mlpviz.handwriting.model import shipped_network
 
@@ -75,10 +74,6 @@ def test_boxes_are_drawn_at_the_digits_on_a_copy(reading):
     changed = (np.asarray(draw_boxes(reading)) != np.asarray(reading.picture)).any(axis=2)
     columns = np.flatnonzero(changed.any(axis=0))
     assert np.allclose([columns[0], columns[-1]], [reading.digits[0].box[0], reading.digits[1].box[2]], atol=6)
-
-
-def test_every_step_has_help():
-    assert list(STEP_HELP) == [field.name for field in fields(Steps)]
 
 
 def test_threads_do_not_disturb_each_other():

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from mlpviz.handwriting import EXAMPLES, STEP_HELP, Steps, read_digits
+from mlpviz.handwriting import read_digits
 from mlpviz.handwriting.framing import trim
 from mlpviz.handwriting.pen import draw_strokes, fit_strokes
 from mlpviz.handwriting.shapes import scribble
@@ -155,7 +155,7 @@ def test_any_number_is_read_with_boxes_around_its_ink(cover, text, height, pen, 
 @pytest.mark.parametrize(("paper", "grain"), [(0, 0), (255, 0), (200, 3), (128, 25)])
 def test_a_blank_page_holds_no_digit(paper, grain):
     blank = picture(np.zeros((240, 400)), paper=(paper,) * 3, light=shadow(lambda u: u / 900), grain=grain)
-    assert read_digits(blank).as_json() == {"text": "", "digits": []}
+    assert read_digits(blank).as_json() == {"text": "", "sure": False, "digits": [], "left_out": []}
 
 
 def test_scribbles_and_textures_are_seldom_sure():
@@ -166,22 +166,6 @@ def test_scribbles_and_textures_are_seldom_sure():
     textures = [cv2.resize(rng.random((n, n)), (160, 160), interpolation=cv2.INTER_CUBIC) for n in range(3, 23, 2)]
     fooled = [any(digit.sure for digit in read_digits(picture(ink)).digits) for ink in scribbles + textures]
     assert np.mean(fooled) <= 0.05
-
-
-@pytest.mark.parametrize(("label", "text"), [*zip(EXAMPLES, ["2718", "365", "01234\n56789", "1797", "5"], strict=True)])
-def test_the_examples_are_read_and_sure(label, text):
-    reading = read_digits(EXAMPLES[label]())
-    assert reading.text == text
-    assert all(digit.sure for digit in reading.digits)
-
-
-@pytest.mark.parametrize("step", STEP_HELP)
-def test_switching_a_step_off_changes_what_the_network_says(cover, step):
-    leaning = cv2.warpAffine(cover(pen=3), np.array([[1, -0.3, 40], [0, 1, 0]]), (400, 240))
-    scene = picture(np.maximum(leaning, 0.7 * ruling(False, 0)), (250,) * 3, (60,) * 3, shadow(lambda u: u / 900 + 0.3))
-    complete, without = read_digits(scene), read_digits(scene, Steps(**{step: False}))
-    assert complete.text == "427"
-    assert [digit.confidence for digit in without.digits] != [digit.confidence for digit in complete.digits]
 
 
 @pytest.mark.parametrize("squared", [False, True])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mlpviz.handwriting import Digit, Reading, evidence
+from mlpviz.handwriting import Digit, Reading, Steps, evidence
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.stage.board import Payload
 from mlpviz.stage.palette import CLASS_COLOURS, rgb
@@ -15,7 +15,11 @@ def summary(reading: Reading) -> str:
     if not reading.digits:
         return "no digit found"
     text = reading.text.replace("\n", " / ")
-    return text if all(digit.sure for digit in reading.digits) else f"{text} (not sure)"
+    return text if reading.sure else f"{text} ({_doubt(reading)})"
+
+
+def _doubt(reading: Reading) -> str:
+    return "not sure: some ink was left out" if reading.left_out else "not sure"
 
 
 def record(file: str, reading: Reading | str) -> dict[str, Any]:
@@ -27,7 +31,7 @@ def record(file: str, reading: Reading | str) -> dict[str, Any]:
         "file": file,
         "text": reading.text.replace("\n", " "),
         "confidence": round(min(digit.confidence for digit in digits), 4) if digits else None,
-        "note": "no digit found" if not digits else "" if all(digit.sure for digit in digits) else "not sure",
+        "note": "no digit found" if not digits else "" if reading.sure else _doubt(reading),
     }
 
 
@@ -44,8 +48,9 @@ def steps(digit: Digit) -> list[tuple[str, Pixels]]:
     return [*digit.stage_arrays, ("Blue spoke for it, orange against", evidence_picture(digit))]
 
 
-def _remark(digit: Digit, several: bool) -> str:
-    which = " Click another digit to see its reading." if several else ""
+def _remark(digit: Digit, reading: Reading) -> str:
+    which = " Some ink was left out of the answer." if reading.left_out else ""
+    which += " Click another digit to see its reading." if len(reading.digits) > 1 else ""
     if digit.sure:
         return f"Read as {digit.digit}, with probability {min(digit.confidence, 0.999):.1%}.{which}"
     return f"Not sure. If this is one digit, {digit.digit} is the best guess, at {digit.confidence:.0%}.{which}"
@@ -53,16 +58,32 @@ def _remark(digit: Digit, several: bool) -> str:
 
 def explanation(reading: Reading | None, chosen: int) -> Payload:
     """What stage/web/pad.js shows: every digit, and how the chosen one was read."""
-    if reading is None or not reading.digits:
-        text = "No digit found" if reading else "The answer appears here"
-        return {"reading": "", "rows": [], "text": text, "remark": "", "steps": []}
-    digits = reading.digits
+    if reading is None:
+        return {"reading": "", "rows": [], "text": "The answer appears here", "remark": "", "steps": [], "left_out": []}
+    digits, left_out = reading.digits, [list(box) for box in reading.left_out]
+    # What went wrong before a digit was framed shows only in the picture of all the ink.
+    before = reading.stage_arrays if not digits or left_out or reading.steps != Steps() else []
+    if not digits:
+        remark = "There is ink, but the network does not take it for a digit." if left_out else ""
+        return {
+            "reading": "",
+            "rows": [],
+            "text": "No digit found",
+            "remark": remark,
+            "steps": _pictures(before),
+            "left_out": left_out,
+        }
     chosen = chosen if 0 <= chosen < len(digits) else len(digits) - 1
     return {
         "reading": reading.text,
         "rows": [[{"digit": digit.digit, "sure": digit.sure} for digit in row] for row in reading.rows],
         "chosen": chosen,
-        "remark": _remark(digits[chosen], len(digits) > 1),
+        "remark": _remark(digits[chosen], reading),
         "probabilities": digits[chosen].probabilities,
-        "steps": [(label, Picture(picture)) for label, picture in steps(digits[chosen])],
+        "steps": _pictures([*before, *steps(digits[chosen])]),
+        "left_out": left_out,
     }
+
+
+def _pictures(stages: list[tuple[str, Pixels]]) -> list[tuple[str, Picture]]:
+    return [(label, Picture(pixels)) for label, pixels in stages]

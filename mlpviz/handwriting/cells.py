@@ -1,0 +1,104 @@
+"""Marks on a form -> glyphs. A cell says which marks belong together, and what is printed around it is no answer."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from mlpviz.handwriting.arrays import Cell, Pixels
+from mlpviz.handwriting.glyphs import Glyph, check_count, find_glyphs, judged, usual_height
+from mlpviz.handwriting.marks import Mark, enclosing, joined, trimmed
+
+LOWEST = 0.25  # of a cell's height: lower ink is no digit
+FRAME = 200  # pixels: a larger box may be a frame around small writing
+BY_WALL = 0.1  # of a cell's height
+
+
+def sorted_into(cells: list[Cell], marks: list[Mark]) -> tuple[dict[Cell, list[Mark]], list[Mark]]:
+    """The marks in each cell that has any, and those in none. What remains of the walls is in neither."""
+    cells = sorted(cells, key=lambda cell: cell.height)  # a box within a frame comes first
+    corners = np.array([cell.corners for cell in cells])
+    centres, reaches = corners.mean(axis=1), np.abs(corners[:, 2] - corners[:, 0])
+    inside, outside = defaultdict(list), []
+    for mark in marks:
+        close = [cells[i] for i in np.flatnonzero(np.abs(centres - mark.points.mean()) < 0.7 * reaches + mark.size / 2)]
+        depths = {cell: _depth(cell, mark.points) for cell in close}
+        if any(_is_scrap(mark, cell, depth) for cell, depth in depths.items()):
+            continue
+        shares = {cell: np.mean(depth > 0) for cell, depth in depths.items() if not _is_frame(cell, mark)}
+        homes = [cell for cell, share in shares.items() if share > 0.15]
+        if len(homes) > 1 and (mark.width > 1.1 * homes[0].width or mark.height > 1.4 * homes[0].height):
+            places = np.add.outer(1j * (mark.top + np.arange(mark.height)), mark.left + np.arange(mark.width))
+            owners = np.argmax([_depth(cell, places) for cell in homes], axis=0)
+            for index, cell in enumerate(homes):  # neighbours that meet across the wall
+                if part := trimmed(mark.ink * (owners == index), mark.left, mark.top):
+                    inside[cell].append(part)
+        elif sum(shares.values()) > 0.35:
+            inside[max(shares, key=shares.__getitem__)].append(mark)
+        else:
+            outside.append(mark)
+    return dict(inside), outside
+
+
+def form_glyphs(inside: dict[Cell, list[Mark]], outside: list[Mark]) -> tuple[list[list[Glyph]], list[Glyph]]:
+    """The glyphs in each cell, and those around them if they are more writing like it."""
+    check_count([max(marks, key=lambda mark: mark.mass) for marks in inside.values()])
+    grids = defaultdict(list)
+    for cell, marks in inside.items():
+        _, top, _, bottom = enclosing([mark.box for mark in marks])
+        if bottom - top > LOWEST * cell.height:
+            grids[cell.grid].append((_in_cell(cell, marks), marks))
+    # Among crosses and ticks, or in a stamp, a few shapes resemble digits by chance.
+    boxed = [
+        glyphs
+        for filled in grids.values()
+        if 2 * sum(_explain(glyphs, marks, 0.6) for glyphs, marks in filled) >= len(filled)
+        for glyphs, _ in filled
+        if glyphs
+    ]
+    around = find_glyphs(outside) if boxed else []
+    if around:
+        is_as_tall = usual_height(around) > 0.7 * usual_height([glyph for glyphs in boxed for glyph in glyphs])
+        around = around if is_as_tall and _explain(around, outside, 0.85) else []
+    return boxed, around
+
+
+def out_of_step(boxed: list[list[Glyph]]) -> set[Mark]:
+    """Where most cells hold one digit, one with more may hold a wall that was missed."""
+    crowded = [glyphs for glyphs in boxed if len(glyphs) > 1]
+    return {glyph.mark for glyphs in crowded for glyph in glyphs} if 2 * len(crowded) <= len(boxed) else set()
+
+
+def _in_cell(cell: Cell, marks: list[Mark]) -> list[Glyph]:
+    glyphs = find_glyphs(marks)
+    parts = [mark for mark in marks if mark.size > BY_WALL * cell.height]
+    if cell.width > 1.4 * cell.height or not parts or (len(glyphs) == 1 and len(parts) == 1):
+        return glyphs
+    # Such a cell is meant for one digit, so it takes two clear ones to outweigh that.
+    (whole,) = judged([joined(parts)])
+    if len(glyphs) == 1:
+        return [whole] if whole.confidence > min(0.8, glyphs[0].confidence) else glyphs
+    tall = all(glyph.mark.height > 0.7 * whole.mark.height for glyph in glyphs)
+    apart = np.prod([glyph.confidence for glyph in glyphs]) if glyphs and tall else 0
+    return glyphs if 0.3 * apart > whole.confidence else [whole]
+
+
+def _explain(glyphs: list[Glyph], marks: list[Mark], share: float) -> bool:
+    return sum(glyph.mark.mass for glyph in glyphs if glyph.likeness > 0.5) > share * sum(mark.mass for mark in marks)
+
+
+def _depth(cell: Cell, points: Pixels) -> Pixels:
+    """How far inside the cell each point is; negative outside."""
+    sides = np.roll(cell.corners, -1) - cell.corners
+    return np.asarray(((points[..., None] - cell.corners) * np.conj(sides / np.abs(sides))).imag.min(axis=-1))
+
+
+def _is_scrap(mark: Mark, cell: Cell, depth: Pixels) -> bool:
+    """A crumb on a wall, or a stretch of wall. A 1 that stands close to one is shorter than it, and further in."""
+    away = np.abs(depth) / min(cell.height, FRAME)
+    if mark.size < 0.35 * cell.height or mark.size > 0.88 * cell.height:
+        return bool(away.max() < BY_WALL)
+    return bool(away.max() < BY_WALL and away.mean() < BY_WALL / 2)
+
+
+def _is_frame(cell: Cell, mark: Mark) -> bool:
+    return cell.height > FRAME and mark.size < LOWEST * cell.height

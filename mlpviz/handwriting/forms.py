@@ -1,0 +1,138 @@
+"""Finds the boxes of a form, erases them, and says where their cells were."""
+
+import cv2
+import numpy as np
+
+from mlpviz.handwriting.arrays import Cell, Pixels
+from mlpviz.handwriting.cells import FRAME
+from mlpviz.handwriting.grids import SMALLEST, Grid, find_grid
+from mlpviz.handwriting.walls import Wall, erased, long_walls, sampled, solid
+
+MOST_PIECES = 80  # the largest; a page of writing has many more, and no box among them
+MARGIN = 3
+RIM = 0.27  # of the picture's side
+Place = tuple[slice, slice]
+
+
+def without_boxes(ink: Pixels, colours: Pixels, threshold: float) -> tuple[Pixels, list[Cell]]:
+    """`colours` is what each pixel lacks of the paper's red, green and blue."""
+    # Without the soft edges, which would join a wall to writing that only comes near it.
+    dotted = ink > np.maximum(threshold, 0.4 * cv2.dilate(ink, np.ones((3, 3), np.uint8)))
+    mask = solid(dotted)
+    found = [(place, piece, find_grid(piece)) for place, piece in _pieces(mask)]
+    boxes = _true_boxes([(place, grid) for place, _, grid in found if grid.cells], dotted)
+    ink, cells = ink.copy(), []
+    for number, (place, grid) in enumerate(boxes):
+        ink[place] = erased(ink[place], colours[place], grid.across, grid.upright)
+        cells += [Cell(corners + complex(place[1].start, place[0].start), number) for corners in grid.cells]
+    if mask is not dotted:
+        for place, piece, grid in found:
+            if not grid.cells and (rules := _dotted_rules(piece, dotted[place])):
+                ink[place] = erased(ink[place], colours[place], rules, [])
+    return (ink, cells) if cells else _without_cut_box(ink, colours, mask, threshold)
+
+
+def evened(ink: Pixels, cells: list[Cell], faintest: float, strongest: float) -> Pixels:
+    """With the writing in each cell as strong as the strongest ink, or pencil would be lost beside a stamp."""
+    ink = ink.copy()
+    for cell in cells:
+        if cell.height < FRAME or len(cells) == 1:
+            left, top = max(int(cell.corners.real.min()), 0), max(int(cell.corners.imag.min()), 0)
+            part = ink[top : int(cell.corners.imag.max()) + 1, left : int(cell.corners.real.max()) + 1]
+            corners = cell.corners - complex(left, top)
+            middle = np.sort(part[_inside(part.shape, [corners], 0.7)])[-int(cell.height / 3) :]
+            if len(middle) and faintest < middle[0] < strongest:
+                np.minimum(part * (strongest / middle[0]), strongest, out=part, where=_inside(part.shape, [corners], 1))
+    return ink
+
+
+def _inside(shape: tuple[int, ...], cells: list[Pixels], share: float) -> Pixels:
+    """A mask of the cells, each shrunk to this share of its size."""
+    mask = np.zeros(shape, np.uint8)
+    for corners in cells:
+        shrunk = corners.mean() + share * (corners - corners.mean())
+        cv2.fillConvexPoly(mask, np.column_stack([shrunk.real, shrunk.imag]).astype(np.int32), 1)
+    return mask.view(bool)
+
+
+def _pieces(mask: Pixels) -> list[tuple[Place, Pixels]]:
+    """The connected pieces that might hold a box. A break of two pixels does not part them."""
+    linked = cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8))
+    outlines, family = cv2.findContours(linked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = [(cv2.boundingRect(outline), index) for index, outline in enumerate(outlines) if family[0, index, 3] < 0]
+    pieces = []
+    for (left, top, width, height), index in sorted(outer, key=lambda item: -item[0][2] * item[0][3])[:MOST_PIECES]:
+        if width > SMALLEST + 4 and (height > SMALLEST + 4 or width > 3 * SMALLEST):
+            left, top = max(left - MARGIN, 0), max(top - MARGIN, 0)
+            place = np.s_[top : top + height + 2 * MARGIN, left : left + width + 2 * MARGIN]
+            piece = np.zeros(mask[place].shape, np.uint8)
+            cv2.drawContours(piece, outlines, index, 1, cv2.FILLED, hierarchy=family, maxLevel=1, offset=(-left, -top))
+            pieces.append((place, piece.view(bool) & mask[place]))
+    return pieces
+
+
+def _true_boxes(boxes: list[tuple[Place, Grid]], mask: Pixels) -> list[tuple[Place, Grid]]:
+    """One that could be a digit is a box only as one of several alike."""
+    heights = np.array([abs(grid.cells[0][3] - grid.cells[0][0]) for _, grid in boxes])
+    doubtful = np.array([_could_be_digit(grid, mask[place]) for place, grid in boxes], bool)
+    thin = np.array(
+        [height > 9 * grid.across[0].thickness for height, (_, grid) in zip(heights, boxes, strict=True)], bool
+    )
+    alike = np.abs(heights[:, None] / heights - 1) < 0.08
+    kept = ~doubtful | (alike & ~doubtful).any(axis=1) | ((alike & thin).sum(axis=1) > 3)
+    return [box for box, keep in zip(boxes, kept, strict=True) if keep]
+
+
+def _could_be_digit(grid: Grid, mask: Pixels) -> bool:
+    """An angular 0 or 8 is narrower than a box, a 4, 6 or 9 goes on beyond its loop, and none has writing in it."""
+    corners = np.array(grid.cells)
+    width, height = np.ptp(corners.real), np.ptp(corners.imag)
+    if len(corners) > 2:
+        return False
+    if min(width, height) < 7 * max(wall.thickness for wall in grid.across + grid.upright):
+        return True
+    if width > 0.72 * height and height > 0.7 * (len(mask) - 4 * MARGIN):
+        return False
+    return bool(mask[_inside(mask.shape, grid.cells, 0.5)].mean() < 0.03 or height < 0.55 * len(mask))
+
+
+def _dotted_rules(piece: Pixels, dotted: Pixels) -> list[Wall]:
+    if piece.shape[1] < 6 * SMALLEST or np.count_nonzero(piece & ~dotted) < SMALLEST:
+        return []
+    rules = long_walls(piece, 0.55, 9)
+    return [r for r in rules if np.count_nonzero(np.diff(sampled(dotted, r.row(r.columns), r.columns))) > 20]
+
+
+def _without_cut_box(ink: Pixels, colours: Pixels, mask: Pixels, threshold: float) -> tuple[Pixels, list[Cell]]:
+    """A picture of one cell, of which some walls are cut off and the rest run out of the picture."""
+    height, width = mask.shape
+    if not 0.6 < width / height < 1.6:
+        return ink, []
+    across, upright = _rim_walls(mask), _rim_walls(mask.T)
+    if not across and not upright:
+        return ink, []
+    (top, bottom), (left, right) = _between(across, height), _between(upright, width)
+    cleaned = erased(ink, colours, across, upright)
+    # A digit that is cropped with no margin has such strokes too, but what remains of it still meets the rim.
+    _, _, stats, _ = cv2.connectedComponentsWithStats((cleaned > max(threshold, 0.3 * cleaned.max())).view(np.uint8))
+    if len(stats) > 1:
+        x, y, wide, high, _ = stats[1 + stats[1:, cv2.CC_STAT_AREA].argmax()]
+        margins = np.array([x, y, width - x - wide, height - y - high])
+        if min(wide, high) > 0.15 * width and np.count_nonzero(margins < 0.03 * width) > 1:
+            return ink, []
+    return cleaned, [Cell(np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom]), 0)]
+
+
+def _rim_walls(mask: Pixels) -> list[Wall]:
+    height, width = mask.shape
+    rim = round(RIM * height)
+    sides = np.hstack([mask[:, : 1 + width // 16], mask[:, -1 - width // 16 :]])
+    if not (sides[:rim].any() or sides[-rim:].any()):
+        return []
+    walls = [w for w in long_walls(mask, 0.65, round(0.09 * height)) if abs(w.slope) < 0.12]
+    return [w for w in walls if min(w.middle, height - w.middle) < rim and min(w.start, width - w.end) <= width / 16]
+
+
+def _between(walls: list[Wall], side: int) -> tuple[float, float]:
+    places = [0, side, *(wall.middle for wall in walls)]
+    return max(at for at in places if at < side / 2), min(at for at in places if at > side / 2)

@@ -1,0 +1,36 @@
+"""The ink that no digit accounts for. An answer that leaves any out may lack a digit, a point or a sign."""
+
+import numpy as np
+
+from mlpviz.handwriting.arrays import Ink, Pixels
+from mlpviz.handwriting.marks import Mark, covered
+
+DUST = 0.3  # of the writing's height: in a photo, a smaller mark counts only where a point or a comma would stand
+MOST_SHOWN = 200
+
+
+def left_out(glyphs: list[Mark], marks: list[Mark], ink: Ink) -> list[Mark]:
+    """The marks that are mostly outside the glyphs, the heaviest first."""
+    read, whole = covered(glyphs, ink.amount.shape), set(glyphs)
+    rest = [m for m in marks if m not in whole and m.ink[~read[m.place]].sum() > 0.3 * m.mass]
+    if rest and ink.paper is not None:  # on the pad there is no dust
+        height = np.median([glyph.height for glyph in glyphs]) if glyphs else 0.1 * min(ink.amount.shape)
+        boxes = np.array([glyph.box for glyph in glyphs]).reshape(-1, 4)
+        rest = [mark for mark in rest if mark.size > DUST * height or _is_point(mark, boxes, glyphs)]
+    return sorted(rest, key=lambda mark: -mark.mass)[:MOST_SHOWN]
+
+
+def nearest(mark: Mark, boxes: Pixels) -> int:
+    """The index of the box that is nearest to the mark. One beside it counts as nearer than one above."""
+    gaps = np.maximum(np.maximum(boxes[:, :2] - mark.box[2:], mark.box[:2] - boxes[:, 2:]), 0)
+    return int((gaps @ (1, 3)).argmin())
+
+
+def _is_point(mark: Mark, boxes: Pixels, glyphs: list[Mark]) -> bool:
+    """Whether it is a full dot of the pen, level with a digit and just before it."""
+    left, top, _, bottom = boxes.T
+    x, y, height = mark.left + mark.width / 2, mark.top + mark.height / 2, bottom - top
+    before = (
+        (x < left + 0.1 * height) & (x > left - 0.8 * height) & (y > top + 0.3 * height) & (y < bottom + 0.2 * height)
+    )
+    return any(mark.mass > 0.5 * glyphs[index].pen ** 2 * glyphs[index].ink.max() for index in np.flatnonzero(before))

@@ -1,0 +1,163 @@
+"""The printed lines of a form: found, measured and erased. Upright ones are handled in the transposed picture."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from mlpviz.handwriting.arrays import Pixels
+from mlpviz.handwriting.lines import bridged, hough_paths
+
+MOST_CANDIDATES = 400
+CLEAN = 0.4  # this share of a wall at least is straight and of one thickness; writing may touch the rest
+WHOLE = 0.88  # share of the way that a wall covers
+LEAST_DOTS = 12
+
+
+@dataclass(frozen=True)
+class Wall:
+    start: int
+    end: int  # just past its last column
+    curve: Pixels  # its row, as a polynomial in the column: paper is seldom flat
+    thickness: float
+
+    def row(self, column: Pixels | float) -> Pixels:
+        return np.asarray(np.polyval(self.curve, column))
+
+    @property
+    def columns(self) -> Pixels:
+        return np.arange(self.start, self.end)
+
+    @property
+    def middle(self) -> float:
+        return float(self.row((self.start + self.end) / 2))
+
+    @property
+    def slope(self) -> float:
+        return float(self.row(self.end) - self.row(self.start)) / (self.end - self.start)
+
+
+def sampled(mask: Pixels, rows: Pixels, columns: Pixels) -> Pixels:
+    """The mask at the nearest pixels, and False outside the picture."""
+    rows, columns = np.rint(rows).astype(np.intp), np.rint(columns).astype(np.intp)
+    inside = (rows >= 0) & (rows < mask.shape[0]) & (columns >= 0) & (columns < mask.shape[1])
+    return np.asarray(mask[rows * inside, columns * inside] & inside)
+
+
+def solid(mask: Pixels) -> Pixels:
+    """With the gaps of dotted and dashed lines filled."""
+    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    thin = max(8, 0.011 * max(mask.shape))
+    boxes = np.array([cv2.boundingRect(o) for o in outlines if len(o) < 60 and cv2.contourArea(o, True) <= 0])
+    boxes = boxes.reshape(-1, 4)
+    boxes = boxes[(boxes[:, 2:].min(axis=1) <= thin) & (boxes[:, 2:].max(axis=1) <= 3 * thin)]
+    if not LEAST_DOTS <= len(boxes) <= 4000:
+        return mask
+    centres = ((boxes[:, :2] + boxes[:, 2:] / 2) @ (1, 1j)).astype(np.complex64)
+    ways = centres[:, None] - centres[:: 1 + len(centres) // 200]
+    gaps = np.where(ways == 0, np.inf, np.abs(ways)).min(axis=0)
+    step = int(np.quantile(gaps, 0.6)) + 2
+    if step > 4 * thin:
+        return mask  # dust
+    dots = np.zeros(mask.shape, np.uint8)
+    for left, top, width, height in boxes.tolist():
+        dots[top : top + height, left : left + width] = 1
+    filled = mask.copy()
+    for shape in ((1, step | 1), (step | 1, 1)):
+        along = np.ones(shape, np.uint8)
+        near = cv2.dilate(dots, along, iterations=2).astype(bool)
+        filled |= cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, along).astype(bool) & near
+    return filled
+
+
+def long_walls(mask: Pixels, least_share: float, thickest: int) -> list[Wall]:
+    """From top to bottom: the nearly level walls that cross this share of the picture."""
+    width = mask.shape[1]
+    paths = hough_paths(mask, 0.75 * least_share, max(0.25, 40 / width))[:MOST_CANDIDATES]
+    if not len(paths):
+        return []
+    near = cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), np.ones((3, 1), np.uint8)).view(bool)
+    columns = np.arange(width)
+    covered = sampled(near, paths, columns)
+    untried, walls = covered.mean(axis=1) > least_share, []
+    while untried.any():
+        index = int(untried.argmax())
+        start, end = _stretch(covered[index])
+        wall = measured(mask, paths[index, start:end], start, thickest) if end - start > least_share * width else None
+        rows, reach = (wall.row(columns), wall.thickness + 2) if wall else (paths[index], 2)
+        untried[untried] = (np.abs(paths[untried] - rows) <= reach).mean(axis=1) < (0.3 if wall else 0.7)
+        untried[index] = False
+        if wall:
+            start, end = _stretch(sampled(near, rows, columns))
+            walls.append(replace(wall, start=min(start, wall.start), end=max(end, wall.end)))
+    return sorted(walls, key=lambda wall: float(wall.row(width / 2)))
+
+
+def measured(mask: Pixels, rows: Pixels, start: int, thickest: int) -> Wall | None:
+    """The wall that runs within two pixels of `rows`, if there is a thin, straight and nearly unbroken one."""
+    columns, offsets = start + np.arange(len(rows)), np.arange(-thickest - 2, thickest + 3)[:, None]
+    rows = np.rint(rows)
+    section = sampled(mask, rows + offsets, columns)
+    nearest = offsets[np.where(section, np.abs(offsets), 99).argmin(axis=0), 0]
+    present = section.any(axis=0) & (np.abs(nearest) <= 2)
+    above = np.where(~section & (offsets < nearest), offsets, -99).max(axis=0)
+    below = np.where(~section & (offsets > nearest), offsets, 99).min(axis=0)
+    widths, centres = below - above - 1, rows + (above + below) / 2
+    if present.mean() < 0.8 or len(rows) < 5:
+        return None
+    usual = np.sort(widths[present])[int(0.35 * present.sum())]
+    clean = present & (widths <= 1.3 * usual + 1)
+    for slack in (2, 0.8 + 0.002 * len(rows)):
+        if usual > thickest or clean.sum() < max(CLEAN * len(rows), 4):
+            return None
+        curve = np.polyfit(columns[clean], centres[clean], 2 if len(rows) > 150 else 1)
+        before, clean = clean, clean & (np.abs(np.polyval(curve, columns) - centres) <= slack)
+    if clean.sum() < max(CLEAN * len(rows), 0.75 * before.sum()):
+        return None
+    return Wall(start, start + len(rows), curve, float(widths[clean].mean()))
+
+
+def erased(ink: Pixels, colours: Pixels, across: list[Wall], upright: list[Wall]) -> Pixels:
+    """`colours` is what each pixel lacks of the paper's red, green and blue."""
+    cleaned = ink.copy()
+    bands = [np.zeros(ink.shape, bool), np.zeros(ink.shape, bool)]
+    sides = (across, cleaned, colours, bands[0]), (upright, cleaned.T, colours.swapaxes(0, 1), bands[1].T)
+    for walls, target, tints, band in sides:
+        for wall in walls:
+            place, is_pen = _strip(wall, tints)
+            target[place] *= is_pen
+            band[place] = True
+    for walls, band, turn in ((across, bands[0], np.asarray), (upright, bands[1], np.transpose)):
+        if walls:
+            width = int(np.median([wall.thickness for wall in walls])) + 4
+            cleaned = np.where(band, turn(_mended(turn(cleaned), turn(ink), width)), cleaned)
+    return cleaned
+
+
+def _strip(wall: Wall, tints: Pixels) -> tuple[tuple[Pixels, Pixels], Pixels]:
+    """The pixels of a wall, and those among them that a pen has made darker, in any colour, than is usual there."""
+    reach = int(wall.thickness / 2 + 2)
+    columns = np.arange(max(wall.start - 2, 0), min(wall.end + 2, tints.shape[1]))
+    centres = wall.row(columns)
+    rows = (np.rint(centres).astype(int) + np.arange(-reach, reach + 1)[:, None]).clip(0, len(tints) - 1)
+    strip, off_centre = tints[rows, columns], rows - centres
+    darker = np.sort(strip, axis=1)[:, int(0.6 * len(columns))]
+    # The wall is known to half a pixel, so each pixel is compared with what is usual that much nearer its middle.
+    inward = np.sign(off_centre) * np.maximum(np.abs(off_centre) - 0.6, 0)
+    usual = np.dstack([np.interp(inward, np.arange(-reach, reach + 1), channel) for channel in darker.T])
+    return (rows, columns), (strip > 1.2 * usual + 25 + 0.1 * darker.max()).any(axis=2)
+
+
+def _mended(cleaned: Pixels, ink: Pixels, width: int) -> Pixels:
+    """A stroke that touched a wall goes on to its middle, and one that crossed it goes through."""
+    grown = np.ascontiguousarray(cleaned)
+    for _ in range((width + 1) // 2):
+        grown = np.minimum(cv2.dilate(grown, np.ones((3, 1), np.uint8)), ink)
+    return np.asarray(np.maximum(grown, np.minimum(bridged(cleaned, width + 2 | 1), ink)))
+
+
+def _stretch(covered: Pixels) -> tuple[int, int]:
+    """From the first long run to the last. Boxes that stand apart leave gaps in between."""
+    starts, ends = np.flatnonzero(np.diff(covered, prepend=False, append=False)).reshape(-1, 2).T
+    long = np.flatnonzero(ends - starts >= min(12, (ends - starts).max(initial=0)))
+    return (int(starts[long[0]]), int(ends[long[-1]])) if len(long) else (0, 0)
