@@ -18,7 +18,7 @@ from mlpviz.data.toys import TOYS, make_toy
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.labels import headings
 from mlpviz.experiment.lane import Lane
-from mlpviz.experiment.named import MAX_LANES, Named
+from mlpviz.experiment.named import MAX_LANES, Named, remapped
 from mlpviz.experiment.own_data import is_own_data, opened
 from mlpviz.experiment.parts import check_names_differ
 from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE, Setting, Shared
@@ -223,7 +223,7 @@ class Experiment(Shared, _Lists):
 
     def mapped(self, name: str, change: Callable[[Any], Any]) -> "Experiment":
         """With every lane's value of one setting changed."""
-        lanes = {title: {n: change(v) if n == name else v for n, v in changes} for title, changes in self.named}
+        lanes = remapped(self.named, name, change)
         return self.updated({name: tuple(map(change, getattr(self, name))), "lanes": lanes})
 
     def limits(self, lane: Lane, sizes: tuple[int, ...]) -> list[float]:

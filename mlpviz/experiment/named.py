@@ -5,7 +5,7 @@ As text: mine:lr=0.3;hidden=8,8|baseline. In a name, %7C, %3A and %25 stand for 
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any, NamedTuple
@@ -48,6 +48,19 @@ def _change(lane: str, setting: str, given: object) -> tuple[str, Any]:
     if more:
         raise InputError(f"{start} several values of {setting}. Add a lane for each.")
     return setting, value
+
+
+def remapped(lanes: Sequence[Named], setting: str, change: Callable[[Any], Any]) -> list[Named]:
+    """With each own value of a setting changed. A name that tells the value, as "seed 1" does, tells the new one."""
+    describe, titles, changed = COMPARABLE[setting].describe, [], []
+    for title, changes in lanes:
+        if (old := dict(changes).get(setting)) is not None:
+            told = rf"(^|, ){re.escape(describe(old))}(?=$|, | \()"
+            title = re.sub(told, rf"\g<1>{describe(change(old))}", title)[:LONGEST_NAME].strip()
+        titles.append(title)
+        changed.append(tuple((name, change(value) if name == setting else value) for name, value in changes))
+    distinct = len(set(titles)) == len(titles)
+    return list(map(Named, titles if distinct else [lane.name for lane in lanes], changed))
 
 
 class NamedLanes:

@@ -60,7 +60,8 @@ def _curves(run: Run, board: RaceBoard, view: View) -> Payload:
         ]
         for lane in (0, 1)
     ]
-    by_rate = {lane.lr: number for number, lane in enumerate(lanes)} if run.experiment.lr_changes else {}
+    noted = run.experiment.lr_changes or run.experiment.typed_weights
+    by_rate = {lane.lr: number for number, lane in enumerate(lanes)} if noted else {}
     notes = {
         rate: board.ahead(run, replace(view, lane=number))["curves"]["layout"]["annotations"]
         for rate, number in by_rate.items()

@@ -32,6 +32,7 @@ LEFT_ALONE = (
     "watch",
 )
 LINKS = [f"?{SMALL}&data=moons&at=1.5", f"inside?{SMALL}&view=signals&lane=2", "lessons?lesson=all-zeros", "digits"]
+LINKS += [f"?{SMALL}&lanes=a:l2=0.1;inputs_off=1|b:points=30&lane=3", f"?{SMALL}&typed_weights=1:2:1:1:3:2&at=2"]
 LINKS += [f"?{SMALL}&data=blank", f"?{SMALL}&edits=0:0.5:0.5:1", "?data=table", f"sweep?{SMALL}&seeds=1&epochs=2"]
 showing_race = precondition(lambda self: self.desk.shows_race)
 
@@ -68,7 +69,8 @@ class Wandering(RuleBasedStateMachine):
         if not controls:
             return
         control = controls[data.draw(st.integers(0, len(controls) - 1))]
-        options = st.sampled_from(TYPED.get(control.name) or list(control.options) or [True, False])
+        plain = ["2", "a|b", ""] if control.kind == "field" else [True, False]
+        options = st.sampled_from(TYPED.get(control.name) or list(control.options) or plain)
         several = control.kind in ("chips", "multiselect")
         self.viewer.set(control.name, data.draw(st.lists(options, max_size=2, unique=True) if several else options))
         if control.name.startswith("lesson_choice"):

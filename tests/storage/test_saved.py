@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlpviz.analysis.results import results, train
+from mlpviz.core.trainer import Trainer
 from mlpviz.data import digits, limits
 from mlpviz.data.tables import choose, read_table, to_dataset
 from mlpviz.errors import InputError
@@ -21,6 +22,7 @@ from mlpviz.training.run import Run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TOY, TABLE = ((FIXTURES / f"{name}-v1.mlpviz").read_bytes() for name in ("toy", "table"))
+LANES = (FIXTURES / "lanes-v2.mlpviz").read_bytes()
 SMALL = Experiment(points=40, hidden=((3,),))
 
 
@@ -66,6 +68,13 @@ def with_array(content, name, change):
         {"data": "hills", "activation": "linear", "lr": "0.01,0.9,1000"},
         {"data": "blank", "edits": "3:1:1:0,3:-1:1:1"},
         {"data": "digits", "batch_size": "500", "validation": "0.2"},
+        {
+            "points": "20,60",
+            "features": "none/sines",
+            "label_noise": "0.3",
+            "typed_weights": "1.2:3:1:0:2:4,8:1:2:1:1:0",
+        },
+        {"lanes": "a%7Cb:l2=0.1;inputs_off=1;noise=0.2|<c>:optimizer=adam|d"},
     ],
 )
 def test_an_opened_run_goes_on_and_rewinds_as_if_never_interrupted(settings, moment):
@@ -127,6 +136,42 @@ def test_the_version_1_table_run_still_opens_and_goes_on():
     assert list(run.predict({"width": [3.1, 7.9], "depth": [20, None], "soil": ["sand", "clay"]})) == ["leeks", "beans"]
     run.seek(9)
     np.testing.assert_allclose(run.weights()[1][1], [0.258073, -0.258073], atol=1e-4)
+
+
+def test_the_version_2_run_of_named_lanes_still_opens_and_goes_on():
+    """It also pins how sets of points nest, and which labels are wrong."""
+    run = load(LANES)
+    assert [lane.name for lane in run.experiment.lanes] == ["few | noisy", "blind", "more"]
+    replayed = Run(run.experiment)
+    replayed.seek(run.epoch)
+    np.testing.assert_allclose(replayed.history.values[:, :2], run.history.values[:, :2], atol=1e-4)
+    run.seek(8)
+    np.testing.assert_allclose(
+        [run.weights(lane)[1][1][0] for lane in range(3)], [-0.075391, -0.099753, -0.871015], atol=1e-4
+    )
+
+
+def test_the_version_2_table_run_still_opens_and_goes_on():
+    run = load(FIXTURES / "table-v2.mlpviz")
+    assert list(run.predict({"width": [3.1, 7.9], "depth": [20, None], "soil": ["sand", "clay"]})) == ["leeks", "beans"]
+    run.seek(9)
+    np.testing.assert_allclose([run.weights(lane)[1][1][0] for lane in range(2)], [0.258073, -0.05112], atol=1e-4)
+
+
+def test_whatever_a_trainer_keeps_beside_its_parameters_is_saved(monkeypatch):
+    snapshot, restore = Trainer.snapshot, Trainer.restore
+
+    def with_more(trainer):
+        state = snapshot(trainer)
+        return np.concatenate([state, np.full((*state.shape[:2], 2), trainer.updates, np.float32)], axis=2)
+
+    monkeypatch.setattr(Trainer, "snapshot", with_more)
+    monkeypatch.setattr(Trainer, "restore", lambda trainer, state, updates: restore(trainer, state[..., :-2], updates))
+    content = to_bytes(train(SMALL, epochs=2))
+    assert load(content).checkpoints.latest(2).arrays[0][0, 0, -1] == 6
+    monkeypatch.undo()
+    with pytest.raises(InputError, match="state of a lane does not fit"):
+        load(content)
 
 
 def test_a_failed_save_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
@@ -203,6 +248,11 @@ BAD_FILES = {
     "huge networks": (lambda: with_json(TOY, "settings.hidden", "4096,4096"), "does not fit"),
     "a bad setting": (lambda: with_json(TOY, "settings.lr", "fast"), 'lr cannot be "fast"'),
     "other data": (lambda: with_json(TOY, "settings.data_seed", "1"), "other data"),
+    "other data in lane 2": (lambda: with_json(LANES, "data_check.11", 0), "other data"),
+    "no shapes": (lambda: with_json(LANES, "states", None), "belong to version 2"),
+    "a huge state": (lambda: with_json(LANES, "states.0", [10**5, 10**5]), "does not fit"),
+    "huge networks, small states": (lambda: with_json(LANES, "settings.hidden", "4096,4096"), "does not fit"),
+    "a stray typed weight": (lambda: with_json(LANES, "settings.typed_weights", "1:1:1:9:1:1"), "does not have"),
     "no table": (lambda: with_json(TABLE, "table", None), "do not belong together"),
     "a stray axis": (lambda: with_json(TABLE, "table.axes.0.column", 4), "axes"),
     "other steps": (lambda: with_json(TABLE, "table.preprocessing.steps.2.categories", ["a"]), "another table"),

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from mlpviz.analysis.results import results, train
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.sweep import plan
@@ -89,3 +90,30 @@ def test_a_sweep_that_never_finished_a_run_gives_up_its_folder(tmp_path):
         finish(folder)
     with open_folder(tmp_path, SWEEP) as folder:
         assert folder.evidence.complete
+
+
+def test_a_sweep_of_named_lanes_and_data_settings_resumes_and_its_runs_are_those_of_its_races(tmp_path):
+    lanes = {"a": {"features": "sines,product", "l2": 0.1}, "b": {}}
+    sweep = plan(Experiment("moons", points="20,60", hidden=3, lanes=lanes, label_noise=0.1, epochs=2), seeds=2)
+    for count in (3, None):
+        with open_folder(tmp_path, sweep) as folder:
+            assert len(folder.evidence.pending()) == (4 if count else 1)
+            for bundle in folder.evidence.pending()[:count]:
+                folder.add(*train_bundle(sweep.experiment, bundle))
+    records = folder.evidence.records()
+    assert [records[2][name] for name in ("name", "points", "features", "l2")] == ["a", 60, "sines,product", 0.1]
+    raced = [row["test_loss"] for arm in sweep.arms for row in results(train(sweep.race(arm)))]
+    assert [record["test_loss"] for record in records] == pytest.approx(raced, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"lanes": "a:seed=1|b"}, "chooses seed"),
+        ({"typed_weights": "0:1:1:1:1:1"}, "typed_weights"),
+        ({"momentum": "0,0.5"}, "does nothing"),
+    ],
+)
+def test_what_a_sweep_could_not_honour_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        plan(EXPERIMENT.updated(settings))

@@ -25,6 +25,8 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
     experiment, standing = run.experiment, lanes[number]
     lane = experiment.lanes[number]
     match standing.status:
+        case "diverged" if _typed_just_before(run, number, standing.diverged_at):
+            return f"diverged at epoch {epoch_text(standing.diverged_at)}, right after a weight was typed"
         case "diverged":
             return f"diverged at epoch {epoch_text(standing.diverged_at)}: its steps overshot"
         case "unstable" if lane.hidden and lane.norm == "batch":
@@ -55,6 +57,10 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
         return f"{share} dead: {driven or 'those units are always off'}"
     # Not "little gradient passes": large weights and large mistakes can make up for the slope, as Signal flow shows.
     return f"{share} saturated: {driven or 'on the flat of the curve, a step changes little'}"
+
+
+def _typed_just_before(run: Run, number: int, epoch: float) -> bool:
+    return any(owner == number + 1 and epoch - 1 <= at <= epoch for at, owner, *_ in run.experiment.typed_weights)
 
 
 def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> Iterator[str]:

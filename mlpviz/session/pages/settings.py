@@ -15,8 +15,8 @@ def race_controls(desk: Desk) -> Controls:
     yield compare.presets(race)
     yield _learning_rate(race)
     yield from setting(race, "hidden")
-    yield holder("section", compare.rows_and_columns(desk), "compare", "Rows and columns")
-    yield holder("section", lanes.named_lanes(race), "named_lanes", "Lanes, one by one")
+    comparing = (*compare.rows_and_columns(desk), *lanes.named_lanes(race))
+    yield holder("section", comparing, "compare", "Rows, columns and lanes")
     yield holder("section", [*section(race, "network"), *_typed_weights(race)], "network", "Network")
     yield holder("section", section(race, "training"), "training", "Training")
     if data := tuple(section(race, "data")):

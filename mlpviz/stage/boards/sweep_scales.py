@@ -63,9 +63,11 @@ def _loss(sweep: Sweep, points: Sequence[Point]) -> Scale:
         return inf if loss == inf else min(log10(max(loss, 10.0**LOWEST)), HIGHEST)
 
     seen = [power(loss) for point in points for loss in point.loss if loss < inf]
-    low, high = floor(min([-2, *seen])), ceil(max([0, *seen]))
+    high = ceil(max(seen, default=0))
+    low = min(floor(min(seen, default=-2)), high - 1)
     top = low + NEVER * (high - low)
-    marks = {float(at): f"{10.0**at:g}" for at in range(low, high + 1)} | {top: "diverged"}
+    steps = [at + log10(digit) for at in range(low, high) for digit in ((1, 2, 5) if high - low < 3 else (1,))]
+    marks = {at: f"{10.0**at:g}" for at in (*steps, high)} | {top: "diverged"}
     return Scale(sweep, "loss", f"Final {summary.loss_title(sweep)}", marks, (high + top) / 2, summary.loss_text, power)
 
 

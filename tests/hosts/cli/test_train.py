@@ -118,3 +118,13 @@ def test_read_goes_on_past_a_bad_file(mlpviz_command):
 def test_importing_the_package_does_not_import_streamlit():
     code = "import sys, mlpviz; [getattr(mlpviz, name) for name in mlpviz.__all__]; print('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_named_lanes_go_through_the_command_and_the_script_that_a_race_offers(mlpviz_command, capsys):
+    line = ["train", "moons", "--lanes", "it's mine:lr=１/４;points=50", "--lanes", "b", "--l2", "0,0.1", "--epochs=2"]
+    rows = mlpviz_command([*line, "--json"]).records
+    assert [(row["name"], row["lr"], row["l2"]) for row in rows[1:3]] == [("it's mine", 0.25, 0.1), ("b", 0.1, 0)]
+    race = recipe("moons").updated({"lanes": {"it's mine": {"lr": 0.25, "points": 50}, "b": {}}, "l2": (0, 0.1)})
+    assert untimed(mlpviz_command([*shlex.split(command_line(race, 2))[1:], "--json"]).records) == untimed(rows)
+    exec(script(race, 2), {})
+    assert untimed(map(json.loads, capsys.readouterr().out.splitlines())) == untimed(rows)

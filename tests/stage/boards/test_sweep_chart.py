@@ -27,6 +27,11 @@ LISTS = {
     "lr": "0.1,0.001",
     "batch_size": "full,1,10",
     "optimizer": "sgd,adam",
+    "l2": "0.1,0",
+    "points": "100,20",
+    "features": "none/sines",
+    "zero_output": "yes,no",
+    "lanes": "a|b:l1=1",
 }
 
 
@@ -93,3 +98,22 @@ def test_the_report_needs_no_network_and_keeps_a_file_name_as_text():
     assert "<img src=x>" not in html
     assert "<script src" not in html.replace(' charset="utf-8" src', " src")
     assert html.count('"showSendToCloud": false') == 3
+
+
+def test_loss_is_charted_by_its_logarithm_with_diverged_runs_on_top():
+    sweep = plan(Experiment(l2="0.1,0,0.01"), seeds=1)
+    losses = {0: 0.001, 0.01: 0.5}
+    evidence = filled(sweep, lambda lane: replace(REACHED, test_loss=losses[lane.l2]) if lane.l2 < 0.1 else DIVERGED)
+    figure = sweep_figure(sweep, evidence.points(), "loss")
+    axis = figure["layout"]["yaxis"]
+    assert figure["layout"]["xaxis"]["ticktext"] == ["0", "0.01", "0.1"]
+    assert figure["data"][1]["y"] == pytest.approx([-3, log10(0.5), axis["tickvals"][-1]])
+    assert (axis["title"]["text"], axis["ticktext"][-1]) == ("Final test loss", "diverged")
+
+
+def test_a_regression_says_r2_and_a_network_without_units_is_not_named_for_an_activation():
+    sweep = plan(Experiment("hills", hidden=0, activation="tanh,sigmoid", init_scale="1,2", l2="0,1"), seeds=1)
+    evidence = filled(sweep, lambda lane: REACHED)
+    assert "<h2>Final R²</h2>" in sweep_report(evidence)
+    text = json.dumps(sweep_figure(sweep, evidence.points()))
+    assert "no hidden layer" in text and not any(word in text for word in ("tanh", "sigmoid", "accuracy"))
