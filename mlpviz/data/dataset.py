@@ -50,6 +50,10 @@ class Dataset:
         """Whether a script can open it again."""
         return bool(self.preprocessing) and "python_type" not in self.preprocessing
 
+    @property
+    def one_input(self) -> bool:
+        return self.train_x.shape[1] == 1 and not self.image_side
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal only for equal contents, names included."""

@@ -1,4 +1,4 @@
-"""Small two-dimensional data sets, generated from a seed."""
+"""Small data sets of one or two inputs, generated from a seed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ class Toy:
     label: str
     draw: Callable[[Generator, Integers, int], Points]  # (rng, labels, classes) -> points within about ±1, answers
     classes: int | None = None  # None where the viewer chooses; 0 for regression
+    inputs: tuple[str, ...] = ("x₁", "x₂")
 
 
 def _polar(radius: Floats, turns: Floats) -> Floats:
@@ -67,6 +68,14 @@ def _surface(height: Callable[[Floats, Floats], Floats]) -> Callable[[Generator,
     return draw
 
 
+def _curve(label: str, height: Callable[[Floats], Floats]) -> Toy:
+    def draw(rng: Generator, labels: Integers, classes: int) -> Points:
+        x = rng.uniform(-1, 1, len(labels))
+        return x[:, None], height(x)
+
+    return Toy(f"{label} (curve fitting)", draw, classes=0, inputs=("x",))
+
+
 def _hills(x: Floats, y: Floats) -> Floats:
     return np.asarray(np.exp(-5 * ((x - 0.4) ** 2 + (y - 0.3) ** 2)) - np.exp(-5 * ((x + 0.4) ** 2 + (y + 0.3) ** 2)))
 
@@ -80,6 +89,9 @@ TOYS = {
     "checkerboard": Toy("Checkerboard", _checkerboard),
     "hills": Toy("Hill and hollow (regression)", _surface(_hills), classes=0),
     "waves": Toy("Waves (regression)", _surface(lambda x, y: np.sin(3 * x) * np.cos(3 * y)), classes=0),
+    "sine": _curve("Sine", lambda x: np.sin(1.5 * np.pi * x)),
+    "step": _curve("Step", np.sign),
+    "parabola": _curve("Parabola", lambda x: 2 * x * x - 1),
     "blank": Toy("Blank, to paint on", lambda rng, labels, classes: (np.empty((0, 2)), labels[:0])),
 }
 
@@ -88,6 +100,8 @@ def _draw(toy: Toy, seed: list[int], numbers: Integers, classes: int, noise: flo
     rng = np.random.default_rng(seed)
     # Labels go round in turn, so that any stretch of the list, such as the training or the test rows, is balanced.
     x, y = toy.draw(rng, numbers % max(classes, 1), classes)
+    if len(toy.inputs) == 1:
+        return x, y + rng.normal(0, noise, y.shape)
     return x + rng.normal(0, noise, x.shape), y
 
 
@@ -100,6 +114,7 @@ def make_toy(
 ) -> Dataset:
     """Noise is the standard deviation of each point's displacement, as a share of the data's radius.
 
+    With one input, points move only up and down.
     Sets of different sizes are unrelated, unless they share `points_from`. Then each starts with the training and the
     test rows of the set of that size, on its scale, and goes on along a fixed list: the smaller is part of the larger.
     """
@@ -120,7 +135,7 @@ def make_toy(
     if len(x):
         x = (x - scale_x.mean(axis=0)) / scale_x.std(axis=0)
     if not classes:
-        y = ((y - scale_y.mean()) / scale_y.std()).astype(np.float32)
+        y = ((y - scale_y.mean()) / (scale_y.std() or 1)).astype(np.float32)
     x = x.astype(np.float32)
     return Dataset(
         name,
@@ -129,6 +144,6 @@ def make_toy(
         x[split:],
         y[split:],
         classes=tuple("ABCDEFGH"[:classes]),
-        inputs=("x₁", "x₂"),
-        axes=(Axis("x₁", 0), Axis("x₂", 1)),
+        inputs=toy.inputs,
+        axes=tuple(Axis(name, column) for column, name in enumerate(toy.inputs)),
     )

@@ -164,7 +164,9 @@ class Experiment(Shared, _Lists):
     @property
     def planar(self) -> bool:
         """Whether the data has two numeric inputs and no others."""
-        return self.table.train_x.shape[1] == len(self.table.axes) == 2 if self.table else self.data in TOYS
+        if self.table:
+            return self.table.train_x.shape[1] == len(self.table.axes) == 2
+        return self.data in TOYS and len(TOYS[self.data].inputs) == 2
 
     @cached_property
     def varied(self) -> tuple[str, ...]:

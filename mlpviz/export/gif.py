@@ -10,11 +10,12 @@ from PIL import Image, ImageDraw
 from mlpviz.analysis.diagnostics.scoring import accuracy_now, score_phrase
 from mlpviz.data.download import Progress
 from mlpviz.export.gif_chart import LossChart
-from mlpviz.export.gif_tiles import ANSWER, FULL_TILE, RIGHT, WRONG, legend, map_tiles, sheet_tiles
+from mlpviz.export.gif_tiles import ANSWER, FULL_TILE, RIGHT, WRONG, fit_tiles, legend, map_tiles, sheet_tiles
 from mlpviz.export.lettering import INK, MUTED, legible, lettering, write
 from mlpviz.export.moments import film_epochs, frame_ms, visit
 from mlpviz.stage.board import Payload, View
 from mlpviz.stage.boards.digit_race import SHEET, board_for
+from mlpviz.stage.boards.fit import FitBoard
 from mlpviz.stage.boards.race import MapBoard
 from mlpviz.stage.palette import LANE_COLOURS, class_colours, lane_colour, rgb
 from mlpviz.training.run import Run
@@ -70,7 +71,7 @@ class Poster:
         self.left, height = GAP + axes, max(grid.size[1] + axes, 260)
         self.chart = LossChart(run, view, CHART[0], min(height, CHART[1]))
         width = self.left + grid.size[0] + CHART[0]
-        keys = _legend_strip(run, width)
+        keys = _legend_strip(run, view, width)
         self.picture = Image.new("RGB", (width, HEADER + height + keys.height), "white")
         self.picture.paste(keys, (0, HEADER + height))
         if axes:
@@ -82,7 +83,9 @@ class Poster:
         digits = 0 if run.epoch.is_integer() or (run.epoch > 20 and not last) else 2
         write(picture, lettering(f"epoch {run.epoch:,.{digits}f}", 18), GAP, 8)
         picture.paste(self.chart.at(run.epoch), (self.left + grid.size[0], HEADER))
-        if isinstance(board, MapBoard):
+        if isinstance(board, FitBoard):
+            tiles = fit_tiles(run, board, self.view, grid.width)
+        elif isinstance(board, MapBoard):
             tiles = map_tiles(run, board, self.view, grid.width)
         else:
             tiles = sheet_tiles(run, board, grid.width)
@@ -130,15 +133,16 @@ class Poster:
 def _axis_strip(axis: Payload, otherwise: str, length: int) -> Image.Image:
     strip = Image.new("RGB", (length, AXIS), "white")
     low, high = (lettering(f"{float(f'{end:.3g}'):,g}" if length >= 130 else "", 11) for end in axis["ends"])
-    write(strip, low, 0, 3, 0, MUTED)
-    write(strip, high, length, 3, 1, MUTED)
-    room = length - 2 * max(low.width, high.width) - 8
-    write(strip, lettering(legible(axis["name"], otherwise), 13, room), length / 2, 2, 0.5)
+    before, after = (max(0, round(share * length) - 3) for share in axis["margins"])
+    write(strip, low, before, 3, 0, MUTED)
+    write(strip, high, length - after, 3, 1, MUTED)
+    room = length - before - after - 2 * max(low.width, high.width) - 8
+    write(strip, lettering(legible(axis["name"], otherwise), 13, room), (length + before - after) / 2, 2, 0.5)
     return strip
 
 
-def _legend_strip(run: Run, width: int) -> Image.Image:
-    keys = legend(run)
+def _legend_strip(run: Run, view: View, width: int) -> Image.Image:
+    keys = legend(run, view)
     strip = Image.new("RGB", (width, LEGEND_LINE * (len(keys) + 1)), "white")
     draw, x, y = ImageDraw.Draw(strip), GAP, 0
     for fill, outline, words in keys:

@@ -17,6 +17,12 @@ def dots(name: str) -> list[tuple[int, int, float, str]]:
     dataset = make_toy(
         name, points=420, noise=0.01, classes=2 if name == "checkerboard" else 3, test_share=0.05, seed=0
     )
+    if dataset.one_input:
+        curve = np.column_stack([dataset.train_x, dataset.train_y])[:200]
+        shares = (curve - curve.min(axis=0)) / np.ptp(curve, axis=0) - 0.5
+        return [
+            (round(x), round(y), 3, class_colours(1)[0]) for x, y in (SIZE * (0.5 + shares * [0.84, -0.6])).tolist()
+        ]
     places = SIZE / 2 + dataset.train_x * [1, -1] * (0.42 * SIZE / np.abs(dataset.train_x).max(initial=1))
     colours, found = class_colours(3), []
     for (x, y), answer in zip(places.tolist(), dataset.train_y.tolist(), strict=True):

@@ -16,6 +16,9 @@ RELEASED = {
     "checkerboard": 703.830,
     "hills": 37.839,
     "waves": 17.574,
+    "sine": 35.964,
+    "step": 80.643,
+    "parabola": 94.776,
 }
 
 
@@ -23,7 +26,9 @@ RELEASED = {
 def test_a_seed_gives_the_points_that_it_always_has(name):
     """Links and saved runs hold only the seed. A toy that has to change needs a new name."""
     data = make_toy(name, 40, 0.025, 5, 0.25, seed=0)
-    assert np.arange(30) @ (data.train_x @ [1, 2] + data.train_y) == pytest.approx(RELEASED[name], abs=0.01)
+    assert np.arange(30) @ (data.train_x @ [1, 2][: len(data.inputs)] + data.train_y) == pytest.approx(
+        RELEASED[name], abs=0.01
+    )
     assert make_toy(name, 40, 0.025, 5, 0.25, seed=1).fingerprint != data.fingerprint
 
 
@@ -32,7 +37,7 @@ def test_any_settings_give_points_standardised_on_the_training_rows(name, points
     data = make_toy(name, points, noise, classes, test_share, seed=0)
     assert (data.rows, len(data.test_y)) == (points, round(points * test_share))
     assert data.train_x.dtype == data.test_x.dtype == np.float32
-    np.testing.assert_allclose([data.train_x.mean(axis=0), data.train_x.std(axis=0)], [[0, 0], [1, 1]], atol=1e-4)
+    np.testing.assert_allclose([data.train_x.mean(axis=0), data.train_x.std(axis=0) - 1], 0, atol=1e-4)
     assert np.isfinite(data.targets(data.test_y)).all()
 
 

@@ -113,7 +113,10 @@ def test_a_tables_gif_names_the_chosen_axes_and_the_classes():
     renamed = ("length", "width", "height")
     assert poster() == poster(renamed) and poster(up=2) != poster(renamed, up=2)
     assert poster() != poster(("length", "width", "age"), ("rose", "lily"))
-    assert [words for *_, words in legend(trained(0, flowers(classes=("rosé", "菖蒲"))))][:2] == ["rosé", "class 2"]
+    assert [words for *_, words in legend(trained(0, flowers(classes=("rosé", "菖蒲"))), View())][:2] == [
+        "rosé",
+        "class 2",
+    ]
 
 
 @given(st.text(max_size=300), st.integers(20, 200))

@@ -83,9 +83,9 @@ def test_a_diverged_lane_is_shown_as_such(data):
 def test_a_map_pixel_shows_the_prediction_for_the_point_drawn_on_it():
     run = Run(Experiment(data="moons", features=("squares",)))
     plane = Plane(run.feed)
-    rows = run.feed.test(0).x
+    rows = run.feed.test(0)
     across, down = (plane.place(rows) * 200).astype(int).T
-    assert np.allclose(plane.grid(200, run.feed)[200 * down + across, :2], rows[:, :2], atol=0.02)
+    assert np.allclose(plane.grid(200, run.feed)[200 * down + across, :2], rows.x[:, :2], atol=0.02)
 
 
 def test_histograms_count_the_weights():

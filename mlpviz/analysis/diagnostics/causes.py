@@ -81,7 +81,8 @@ def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> It
     if lane.label_noise and _controls(run, lanes, number, "label_noise"):
         yield f"about {100 * lane.label_noise:.3g}% of the labels that it learns from are wrong"
     straight = (not lane.hidden or (lane.activation == "linear" and lane.norm != "layer")) and not standing.creeping
-    shapes = "fit a flat surface" if experiment.regression else "draw straight boundaries"
+    flat = "straight line" if run.dataset.one_input else "flat surface"
+    shapes = f"fit a {flat}" if experiment.regression else "draw straight boundaries"
     limit = f"it can only {'weigh and add its inputs' if lane.features else shapes}"
     if penalty := _penalty(run, number, flow):
         yield f"{penalty}, and {limit}" if straight else penalty

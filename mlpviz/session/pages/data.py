@@ -4,6 +4,7 @@ from functools import partial
 
 from mlpviz.data.digits import DIGIT_SETS, needs_download
 from mlpviz.data.toys import TOYS
+from mlpviz.experiment import editing
 from mlpviz.experiment.experiment import recipe
 from mlpviz.experiment.presets import opening_race
 from mlpviz.experiment.settings import TABLE
@@ -20,6 +21,8 @@ def toy_picker(desk: Desk) -> Control:
             experiment = opening_race(name) if race.experiment.table else race.experiment
             # A regression surface forces squared error, which should not follow the viewer back to classes.
             loss = recipe(name).loss if experiment.regression else experiment.loss
+            if recipe(name).planar != experiment.planar:
+                experiment = editing.unset(experiment, ("features", "inputs_off"))
             desk.start(race.changed(experiment.updated({"data": name, "loss": loss, "edits": ()})))
 
     offered = {name: toy.label for name, toy in TOYS.items()}

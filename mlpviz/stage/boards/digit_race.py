@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mlpviz.analysis.diagnostics.scoring import judged_rows
 from mlpviz.core.arrays import Floats
 from mlpviz.stage.board import Payload, View
+from mlpviz.stage.boards.fit import FitBoard
 from mlpviz.stage.boards.plane import colour_maps
 from mlpviz.stage.boards.race import MapBoard, RaceBoard, confusion
 from mlpviz.stage.pictures import Picture
@@ -110,4 +111,6 @@ class DigitBoard(RaceBoard):
 
 
 def board_for(run: Run, own: Handwriting | None = None) -> MapBoard | DigitBoard:
-    return DigitBoard(own) if run.dataset.image_side else MapBoard()
+    if run.dataset.image_side:
+        return DigitBoard(own)
+    return FitBoard() if run.dataset.one_input else MapBoard()

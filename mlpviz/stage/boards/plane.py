@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from mlpviz.core.arrays import Floats
 from mlpviz.data.dataset import Axis, Dataset
 from mlpviz.data.toys import TOYS
+from mlpviz.stage.board import Payload
 from mlpviz.stage.palette import PAPER, class_colours, rgb
-from mlpviz.training.feed import Feed
+from mlpviz.training.feed import Feed, Rows
 from mlpviz.training.run import Run
 
 TINT = 0.58  # how much of a class's colour a certain prediction gets, so that points stand out on it
@@ -23,6 +24,14 @@ def map_axes(dataset: Dataset) -> tuple[Axis, ...]:
     if len(numeric) >= 2:
         return dataset.axes
     return tuple(numeric.get(column, Axis(name, column)) for column, name in enumerate(dataset.inputs))
+
+
+def padded_range(values: Floats, margin: float = 0.08) -> tuple[Floats, Floats]:
+    """The low and the high end of each column."""
+    outliers = 0.002 if len(values) > 1000 else 0  # a few far-off rows would squeeze the rest into a corner
+    low, high = np.quantile(values, [outliers, 1 - outliers], axis=0)
+    room = margin * np.where(high > low, high - low, 1)
+    return low - room, high + room
 
 
 class Plane:
@@ -45,10 +54,7 @@ class Plane:
             reach = 1.12 * float(np.abs(every).max()) if len(every) else 2.2
             low, high = np.full(2, -reach), np.full(2, reach)
         else:
-            outliers = 0.002 if len(seen) > 1000 else 0  # a few far-off rows would squeeze the rest into a corner
-            low, high = np.quantile(seen[:, self.columns], [outliers, 1 - outliers], axis=0)
-            margin = 0.08 * np.where(high > low, high - low, 1)
-            low, high = low - margin, high + margin
+            low, high = padded_range(seen[:, self.columns])
         self.extent = (float(low[0]), float(high[0]), float(low[1]), float(high[1]))  # left, right, bottom, top
         self._grids: dict[object, Floats] = {}
 
@@ -63,10 +69,26 @@ class Plane:
             self._grids[key] = feed.encode(x)
         return self._grids[key]
 
-    def place(self, x: Floats) -> Floats:
+    def place(self, rows: Rows) -> Floats:
         """(rows, 2): where rows fall on the map, from 0 to 1, measured from the top left."""
         left, right, bottom, top = self.extent
-        return np.asarray((x[:, self.columns] - [left, top]) / [right - left, bottom - top])
+        return np.asarray((rows.true_x[:, self.columns] - [left, top]) / [right - left, bottom - top])
+
+    def marks(self) -> list[tuple[float, float]]:
+        """For each axis, the two values that are written beside it."""
+        return [self.extent[:2], self.extent[2:]]
+
+    def labels(self) -> list[Payload]:
+        """Each axis's name, its marks in the data's own units, and the shares of its length before and after them."""
+        sides = zip(self.axes, self.marks(), (self.extent[:2], self.extent[2:]), strict=True)
+        return [
+            {
+                "name": axis.name,
+                "ends": [axis.mean + axis.scale * low, axis.mean + axis.scale * high],
+                "margins": [(low - start) / (end - start), (end - high) / (end - start)],
+            }
+            for axis, (low, high), (start, end) in sides
+        ]
 
 
 def map_size(run: Run, wanted: int, products: float) -> int:

@@ -119,8 +119,11 @@ class MapBoard(RaceBoard):
 
     def plane(self, run: Run, view: View) -> Plane:
         if run not in _planes or _planes[run][0] != self._slice(view):
-            _planes[run] = self._slice(view), Plane(run.feed, *self._slice(view))
+            _planes[run] = self._slice(view), self._new_plane(run, view)
         return _planes[run][1]
+
+    def _new_plane(self, run: Run, view: View) -> Plane:
+        return Plane(run.feed, *self._slice(view))
 
     def maps(self, run: Run, view: View) -> NDArray[np.uint8]:
         quality = SHARP if view.sharp else CROWDED if view.crowded else PLAYING
@@ -134,7 +137,7 @@ class MapBoard(RaceBoard):
             # Painted points come last and have to show.
             train = run.train_rows(lane)[slice(-SHOWN_POINTS, None) if run.experiment.edits else slice(SHOWN_POINTS)]
             parts = {"train": train, "test": run.test_rows(lane)[: SHOWN_POINTS // 3]}
-            sets.append({name: {"places": plane.place(rows.true_x), "y": rows.y} for name, rows in parts.items()})
+            sets.append({name: {"places": plane.place(rows), "y": rows.y} for name, rows in parts.items()})
         return sets
 
     def scene(self, run: Run) -> Payload:
@@ -150,7 +153,11 @@ class MapBoard(RaceBoard):
         }
 
     def frame(self, run: Run, view: View) -> Payload:
-        return super().frame(run, view) | {"maps": Picture(self.maps(run, view), smooth=True)}
+        return super().frame(run, view) | self.drawn(run, view)
+
+    def drawn(self, run: Run, view: View) -> Payload:
+        """What the lanes make of the plane."""
+        return {"maps": Picture(self.maps(run, view), smooth=True)}
 
     def details(self, run: Run, view: View) -> Payload:
         details = super().details(run, view)
@@ -161,15 +168,11 @@ class MapBoard(RaceBoard):
 
     def ahead(self, run: Run, view: View) -> Payload:
         plane = self.plane(run, view)
-        ends = np.reshape(plane.extent, (2, 2))
         return super().ahead(run, view) | {
             "points": self.points(run, view),
             "pointsVersion": f"{run.experiment.key} {run.rows_version} {plane.columns}",
             "extent": plane.extent,
-            "axes": [
-                {"name": axis.name, "ends": (axis.mean + axis.scale * end).tolist()}
-                for axis, end in zip(plane.axes, ends, strict=True)
-            ],
+            "axes": plane.labels(),
         }
 
     def shared_as(self, view: View) -> object:

@@ -24,6 +24,7 @@ from mlpviz.stage.boards.inside.anatomy import (
     window,
 )
 from mlpviz.stage.boards.inside.look import inks
+from mlpviz.stage.boards.line import Line, unit_parts
 from mlpviz.stage.boards.plane import Plane, colour_maps, map_axes
 from mlpviz.stage.palette import class_colours, rgb
 from mlpviz.stage.pictures import Picture
@@ -36,6 +37,7 @@ PICTURE_TILE = 56  # a multiple of 8 and of 28, the sides of the digit sets' pic
 SHARP, PLAYING = (96, 5e8), (32, 4e7)  # a tile's side, and the multiplications that a frame's tiles may take
 UNIT_COST = 100  # a unit takes about as long as this many weights
 SHADES = 255
+CURVE_PLACES = 96
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Tiles:
     low: Floats
     high: Floats
     colours: list[tuple[str, ...]]
+
+    def depths(self) -> Floats:
+        """For tiles of one row, which are drawn as curves: from 0 at `high` to 1 at `low`."""
+        return np.asarray((self.high[:, None] - self.values[:, 0]) / (self.high - self.low)[:, None])
 
     def painted(self) -> NDArray[np.uint8]:
         """One above the other."""
@@ -74,6 +80,7 @@ class NetworkBoard(Board):
         return anatomy(run) | {
             "colours": class_colours(max(run.dataset.outputs, 2)),
             "axes": [axis.name for axis in map_axes(run.dataset)],
+            "oneInput": run.dataset.one_input,
             "sliced": run.dataset.train_x.shape[1] > 2 and not run.dataset.image_side,
         }
 
@@ -102,16 +109,21 @@ class NetworkBoard(Board):
             # Weights far under the usual range should look it, and not be scaled up to fill the picture.
             "reference": min(init_limits(network.sizes, network.activations[0], "glorot")),
         }
+        answer: list[NDArray[np.uint8]] = []
         with np.errstate(all="ignore"):  # on the way to diverging, values can overflow
             if pictures:
-                values, answer = _picture_tiles(run, network, flow, rows, windows), []
+                values = _picture_tiles(run, network, flow, rows, windows)
                 mean = run.dataset.train_x[: len(rows)].mean(axis=0).reshape(pictures, pictures)
                 frame["input"] = Picture((255 * mean / max(mean.max(), 1e-6)).astype(np.uint8))
+            elif isinstance(plane := self._plane_for(run, view), Line):
+                values, frame["fit"] = _curve_tiles(run, view, plane, network, windows)
             else:
                 values, outputs = self._map_tiles(run, view, network, windows)
                 answer = [colour_maps(outputs, run.experiment.regression, view.dark)]
             tiles = [_scaled(run, view, column, each, windows[column]) for column, each in enumerate(values)]
             frame["units"] = [_facts(network, flow, column, each, windows[column]) for column, each in enumerate(tiles)]
+            if "fit" in frame:
+                return frame | {"places": CURVE_PLACES, "traces": [each.depths() for each in tiles]}
             return frame | {"tile": values[-1].shape[-1], "atlas": _atlas([each.painted() for each in tiles] + answer)}
 
     def details(self, run: Run, view: View) -> Payload:
@@ -119,12 +131,13 @@ class NetworkBoard(Board):
             return {}
         rows = run.train_rows(view.lane)[-SHOWN_POINTS:]  # painted points come last
         plane = self._plane_for(run, view)
-        return {"points": {"places": plane.place(rows.true_x), "y": rows.y}, "axes": [axis.name for axis in plane.axes]}
+        return {"points": {"places": plane.place(rows), "y": rows.y}, "axes": [axis.name for axis in plane.axes]}
 
     def _plane_for(self, run: Run, view: View) -> Plane:
         axes = view.option("across", 0), view.option("up", 1)
         if self._plane is None or self._plane[0] != (run.experiment.key, axes):
-            self._plane = (run.experiment.key, axes), Plane(run.feed, *axes)
+            plane = Line(run.feed) if run.dataset.one_input else Plane(run.feed, *axes)
+            self._plane = (run.experiment.key, axes), plane
         return self._plane[1]
 
     def _map_tiles(self, run: Run, view: View, network: Network, windows: list[range]) -> tuple[list[Floats], Floats]:
@@ -135,6 +148,19 @@ class NetworkBoard(Board):
         outputs = network.forward(grid, signals)
         layers = [grid, *(hidden.a[0] for hidden in signals.hidden), outputs[0]]
         return [a.T[units].reshape(-1, side, side) for a, units in zip(layers, windows, strict=True)], outputs
+
+
+def _curve_tiles(
+    run: Run, view: View, line: Line, network: Network, windows: list[range]
+) -> tuple[list[Floats], Payload]:
+    """With one input, each unit's activation along it, and the fitted curve with the parts of the units on show."""
+    grid, signals = line.grid(CURVE_PLACES, run.feeds[view.lane]), Signals(network, CURVE_PLACES)
+    outputs = network.forward(grid, signals)[0]
+    layers = [grid, *(hidden.a[0] for hidden in signals.hidden), outputs]
+    summed = run.experiment.regression and signals.hidden
+    parts = unit_parts(network, signals)[0, windows[-2]] if summed else np.empty(0, np.float32)
+    fit = {"curves": line.curves(outputs), "parts": line.depths(parts)}
+    return [a.T[units][:, None] for a, units in zip(layers, windows, strict=True)], fit
 
 
 def _picture_tiles(run: Run, network: Network, flow: Flow, rows: Rows, windows: list[range]) -> list[Floats]:

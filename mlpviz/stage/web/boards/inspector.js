@@ -2,10 +2,14 @@
 
 import { el, percent, setText } from "../dom.js";
 import { columnTitle, entry, sourceName, unitName } from "./diagram.js";
+import { drawFit, plainPoints } from "./lines.js";
 import { drawPoints } from "./points.js";
+import { drawTile } from "./tiles.js";
 import { Sheet, figure, setRows } from "./widgets.js";
 
 const HINT = "Point at a unit, an edge or a bias for its exact values. Click to keep it, or use the arrow keys.";
+const PARTS = "Thin lines are what the last hidden layer's units add to the curve. ";
+const OWN_PART = "The coloured line is what this unit adds to the curve. ";
 
 export class Inspector {
   constructor(stage) {
@@ -35,23 +39,31 @@ export class Inspector {
     setText(this.title, overview ? "What the network says" : name);
 
     const { context, size, ink } = this.sheet.begin();
-    const { atlas, tile } = frame;
+    const box = { x: 0, y: 0, w: size.width, h: size.height };
+    const part = !overview && frame.fit?.parts.length && place.column === sizes.length - 2 ? row : undefined;
+    const fitted = frame.fit && (overview || part !== undefined || place.column === sizes.length - 1);
     context.imageSmoothingEnabled = !frame.input;
+    context.fillStyle = ink.paper;
     // The whole network's answer is the one tile in the atlas's last column.
-    const [left, top] = overview ? [sizes.length * tile, 0] : [place.column * tile, row * tile];
-    context.drawImage(atlas, left + 0.5, top + 0.5, tile - 1, tile - 1, 0, 0, size.width, size.height);
+    if (fitted) context.fillRect(0, 0, box.w, box.h);
+    else drawTile(context, box, frame, ...(overview ? [sizes.length, 0] : [place.column, row]), ink, 0.5);
     const pixels = frame.input && place.column === 1;
-    if (this.points && size.width) context.drawImage(this.overlay(scene, size, ink), 0, 0, size.width, size.height);
+    if (this.points && size.width && (fitted || !frame.fit)) {
+      context.drawImage(this.overlay(scene, size, ink), 0, 0, size.width, size.height);
+    }
+    if (fitted)
+      drawFit({ context, ...size }, frame.fit, frame.places, scene, ink, scene.lanes[frame.lane].colour, part);
     if (frame.input && !pixels) labelStripes(context, size, ink, scene.outputs);
     this.sheet.describe(`${this.title.textContent}, enlarged`);
 
-    this.scale.style.visibility = overview ? "hidden" : "";
+    this.scale.style.visibility = overview || fitted ? "hidden" : "";
     const byClass = place.column === sizes.length - 1 && !pixels && !scene.regression;
     const ramp = byClass ? [ink.paper, scene.colours[place.unit]] : [ink.negative, ink.paper, ink.positive];
-    this.ramp.style.background = `linear-gradient(to right, ${ramp})`;
-    setText(this.low, figure(unit.low, 3));
-    setText(this.high, figure(unit.high, 3));
-    setText(this.facts, target ? facts(scene, frame, target, unit) : HINT);
+    this.ramp.style.background = frame.fit ? "" : `linear-gradient(to right, ${ramp})`;
+    setText(this.low, `${frame.fit ? "bottom: " : ""}${figure(unit.low, 3)}`);
+    setText(this.high, `${frame.fit ? "top: " : ""}${figure(unit.high, 3)}`);
+    const parts = part !== undefined ? OWN_PART : overview && frame.fit?.parts.length ? PARTS : "";
+    setText(this.facts, parts + (target ? facts(scene, frame, target, unit) : HINT));
     this.table.hidden = !target?.column;
     if (target?.column) this.listWeights(scene, frame, target);
   }
@@ -64,7 +76,9 @@ export class Inspector {
       this.drawn = { points, canvas: el("canvas", { width, height }) };
       const context = this.drawn.canvas.getContext("2d");
       context.scale(width / size.width, height / size.height);
-      drawPoints({ context, ...size }, points, scene, ink, { crowd: points.y.length });
+      drawPoints({ context, ...size }, points, scene.oneInput ? plainPoints(scene) : scene, ink, {
+        crowd: points.y.length,
+      });
     }
     return this.drawn.canvas;
   }

@@ -7,7 +7,23 @@ import { raceLayout } from "./race.js";
 
 const amount = (value) => Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
 
-export default function mount(root, stage) {
+const MAPS = {
+  kind: "mv-map",
+  title: (scene, lane) =>
+    `${scene.regression ? "Predicted values" : "Decision boundary"} of ${lane}, under the data points`,
+  marks: (scene) => scene,
+  tools: [],
+  paint(canvases, frame) {
+    const size = frame.maps.width;
+    canvases.forEach((map, lane) => {
+      if (map.width !== size) Object.assign(map, { width: size, height: size });
+      map.getContext("2d", { alpha: false }).drawImage(frame.maps, 0, -lane * size);
+    });
+  },
+};
+
+/** `look` says what is painted with the points. */
+export default function mount(root, stage, look = MAPS) {
   let scene;
   let ahead;
   let drawn;
@@ -32,8 +48,8 @@ export default function mount(root, stage) {
       const [across, up] = ["mv-across", "mv-up"].map((side) =>
         el("div", { class: side }, el("span"), el("span"), el("span")),
       );
-      const label = `${scene.regression ? "Predicted values" : "Decision boundary"} of ${scene.lanes[lane].label}, under the data points`;
-      const area = el("div", { class: "mv-map", role: "img", "aria-label": label }, map, points);
+      const label = look.title(scene, scene.lanes[lane].label);
+      const area = el("div", { class: look.kind, role: "img", "aria-label": label }, map, points);
       lanes.splice(lane, Infinity, { map, points, across, up });
       painter.attach(area);
       return scene.ownUnits ? el("div", { class: "mv-axes" }, up, area, across) : area;
@@ -57,7 +73,7 @@ export default function mount(root, stage) {
     "with the rest at their mean",
   );
   const key = el("span", { class: "mv-help" });
-  layout.tools.append(painter.element, key, slicer);
+  layout.tools.append(painter.element, key, slicer, ...look.tools);
   layout.side.append(matrix.element);
 
   function paintPoints() {
@@ -68,8 +84,8 @@ export default function mount(root, stage) {
       if (twin !== points && twin.width) return target.context.drawImage(twin, 0, 0, target.width, target.height);
       const { train, test } = ahead.points[scene.pointSets[lane]];
       const crowd = train.y.length + test.y.length;
-      drawPoints(target, train, scene, stage.colours, { crowd });
-      return drawPoints(target, test, scene, stage.colours, { crowd, hollow: true });
+      drawPoints(target, train, look.marks(scene), stage.colours, { crowd });
+      return drawPoints(target, test, look.marks(scene), stage.colours, { crowd, hollow: true });
     });
   }
 
@@ -78,6 +94,7 @@ export default function mount(root, stage) {
       scene = next;
       const rebuilt = layout.setScene(scene);
       painter.setScene(scene, rebuilt);
+      painter.element.hidden = Boolean(look.marks(scene).plain);
       if (ahead && ahead.points.length <= Math.max(...scene.pointSets)) ahead = undefined; // another race's
       drawn = undefined;
       setText(key, `● training  ○ ${scene.heldOut}`);
@@ -93,19 +110,18 @@ export default function mount(root, stage) {
       if (version === drawn) return;
       drawn = version;
       paintPoints();
-      ahead.axes.forEach(({ name, ends }, index) => {
+      ahead.axes.forEach(({ name, ends, margins }, index) => {
         selects[index].value = scene.axes.indexOf(name);
         const texts = [amount(ends[0]), name, amount(ends[1])];
-        for (const lane of lanes)
-          texts.forEach((text, place) => setText(lane[index ? "up" : "across"].children[place], text));
+        for (const { [index ? "up" : "across"]: side } of lanes) {
+          texts.forEach((text, place) => setText(side.children[place], text));
+          side.style.paddingInline = margins.map((share) => `max(0px, ${share} * var(--size) - 0.7em)`).join(" ");
+        }
       });
     },
     paint(frame) {
-      const size = frame.maps.width;
-      lanes.forEach(({ map }, lane) => {
-        if (map.width !== size) Object.assign(map, { width: size, height: size });
-        map.getContext("2d", { alpha: false }).drawImage(frame.maps, 0, -lane * size);
-      });
+      const canvases = lanes.map(({ map }) => map);
+      look.paint(canvases, frame, scene);
       layout.paint(frame);
     },
     setDetails(details) {

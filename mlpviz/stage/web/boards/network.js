@@ -3,11 +3,13 @@
 import { el, setText } from "../dom.js";
 import { Diagram, largest } from "./diagram.js";
 import { Inspector } from "./inspector.js";
+import { drawTile } from "./tiles.js";
 import { Sheet, checkbox, edgeLegend, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
 
 const MAPS = "Each square is one unit's activation across the input plane.";
 const SLICES = "Each square is one unit's activation as the two chosen inputs vary, with the others at their means.";
 const PICTURES = "First-layer squares show a weight for each pixel; later ones, the mean activation on each class.";
+const CURVES = "Each square is one unit's activation along the input.";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export default function mount(root, stage) {
@@ -84,17 +86,7 @@ export default function mount(root, stage) {
     diagram.edges(frame[kind], scale, target && strong);
     if (frame.input) drawPixels(context, ink);
     diagram.eachUnit((box, { column, unit }, row) => {
-      context.drawImage(
-        frame.atlas,
-        column * frame.tile,
-        row * frame.tile,
-        frame.tile,
-        frame.tile,
-        box.x,
-        box.y,
-        box.w,
-        box.h,
-      );
+      drawTile(context, box, frame, column, row, ink);
       diagram.outline(box, target && touches(column, unit));
       const [y, room] = [box.y + box.h / 2, (column ? right : left) - 8];
       if (!column) diagram.text(scene.lanes[frame.lane].inputs[unit], box.x - 6, y, { align: "right", room, size: 13 });
@@ -113,7 +105,7 @@ export default function mount(root, stage) {
     pager.set(frame.page, frame.pages);
     pager.node.hidden = frame.pages < 2;
     legend.set(`full thickness: ${figure(scale, 2)}`, ink);
-    const squares = frame.input ? PICTURES : scene.sliced ? SLICES : MAPS;
+    const squares = frame.input ? PICTURES : frame.fit ? CURVES : scene.sliced ? SLICES : MAPS;
     const meaning = edges.value ? " A gradient is how fast the loss grows with a weight." : "";
     setText(
       caption,

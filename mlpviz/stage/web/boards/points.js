@@ -21,7 +21,7 @@ export function drawPoints({ context, width, height }, { places, y }, scene, col
   const usual = Math.max(1.3, Math.min(4.5, width / 85) * Math.min(1.3, (300 / Math.max(crowd, 1)) ** 0.25));
   const ground = colours.dark ? "#0e1117" : "#fff";
   y.forEach((answer, index) => {
-    const label = scene.regression ? Number(answer > 0) : answer;
+    const label = scene.plain ? 0 : scene.regression ? Number(answer > 0) : answer;
     const radius = scene.regression ? usual * Math.min(1.5, 0.45 + 0.5 * Math.abs(answer)) : usual;
     outline(context, places[2 * index] * width, places[2 * index + 1] * height, hollow ? 0.9 * radius : radius, label);
     context.fillStyle = hollow ? ground : scene.colours[label];
