@@ -48,15 +48,19 @@ class Lesson:
     parts: tuple[Part, ...]
 
 
+def own_files() -> list[Path]:
+    """Those in the folder that MLPVIZ_LESSONS names."""
+    listed = Path(own).expanduser().iterdir() if (own := os.environ.get("MLPVIZ_LESSONS")) else ()
+    return sorted(path for path in listed if path.suffix.lower() == ".md" and path.name[0] != ".")
+
+
 def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
     """The lessons by their names in links, and a message for each file that could not be used."""
     paths, lessons, problems = sorted(BUILT_IN.glob("*.md")), {}, []
-    if own := os.environ.get("MLPVIZ_LESSONS"):
-        try:
-            listed = Path(own).expanduser().iterdir()
-            paths += sorted(path for path in listed if path.suffix.lower() == ".md" and path.name[0] != ".")
-        except OSError:
-            problems.append("MLPVIZ_LESSONS does not name a folder that can be read.")
+    try:
+        paths += own_files()
+    except OSError:
+        problems.append("MLPVIZ_LESSONS does not name a folder that can be read.")
     for path in paths:
         try:
             lessons[re.sub(r"^\d+-(?=.)", "", path.stem)] = read_lesson(_read_text(path))

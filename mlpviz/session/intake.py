@@ -123,7 +123,7 @@ class Intake:
             kept = before if same_plane else unset(replace(before, edits=()), ["features", "inputs_off"])
             experiment = race.changed(replace(kept, table=dataset).updated({"loss": loss}))
         else:
-            experiment = recipe(TABLE, dataset).updated({"hidden": "0/16,16"})
+            experiment = first_race(dataset)
         self.shelf.show(experiment, own)
         if self.waiting and self.waiting.own.file is own.file:
             self.waiting = None
@@ -137,6 +137,11 @@ class Intake:
 def _table_race(file: File, memo: RaceMemo) -> tuple[Experiment, OwnTable]:
     own = OwnTable(file, memo.options)
     return recipe(TABLE, _dataset(own, memo.picks)).updated(memo.settings), own
+
+
+def first_race(table: "Dataset") -> Experiment:
+    """Whether a hidden layer helps."""
+    return recipe(TABLE, table).updated({"hidden": "0/16,16"})
 
 
 def _dataset(own: OwnTable, picks: Picks) -> "Dataset":

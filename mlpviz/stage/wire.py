@@ -4,7 +4,9 @@ A message is a run of parts, so that a part can be encoded once and sent to many
 little-endian uint32 lengths, JSON, and the bytes of the arrays and pictures that the JSON refers to.
 """
 
+import json
 import struct
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,3 +35,22 @@ def part(value: Any, compress: bool = True) -> bytes:
 
     text = to_json(value, fallback=refer, inf_nan_mode="null")
     return b"".join([struct.pack("<II", len(text), len(blobs)), text, blobs])
+
+
+def parts(message: bytes) -> list[Any]:
+    """What a message that is not compressed was made from. Pictures come back as RGBA."""
+    found, at = [], 0
+    while at < len(message):
+        text, blobs = struct.unpack_from("<II", message, at)
+        start, at = at + 8 + text, at + 8 + text + blobs
+        found.append(json.loads(message[start - text : start], object_hook=partial(_revived, message[start:at])))
+    return found
+
+
+def _revived(blobs: bytes, item: dict[str, Any]) -> Any:
+    if "$" not in item:
+        return item
+    content = blobs[item["at"] : item["at"] + item["size"]]
+    if item["$"] == "pixels":
+        return Picture(np.frombuffer(content, np.uint8).reshape(-1, item["width"], 4))
+    return np.frombuffer(content, f"<{item['$']}")

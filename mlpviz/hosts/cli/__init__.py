@@ -14,6 +14,7 @@ COMMANDS = {
     "train": "Race networks on a data set or on your own table.",
     "sweep": "Vary one or two settings over several seeds.",
     "read": "Read the handwritten digits in pictures.",
+    "site": "Write a static site that trains in each visitor's browser.",
     "reproduce": "Rerun a published experiment and compare.",
 }
 
@@ -23,6 +24,7 @@ def _load_plugins(ctx: click.Context, option: click.Parameter, files: tuple[str,
         from mlpviz.plugins import load_plugin  # brings NumPy, which --help does without
 
         load_plugin(file)
+        ctx.meta.setdefault("plugins", []).append(file)  # a site has to carry them
 
 
 plugin_option = click.option(
@@ -47,7 +49,7 @@ class LazyGroup(click.Group):
 
         command: click.Command = import_module(f"mlpviz.hosts.cli.{cmd_name}").command
         threadpool_limits(1)  # at these sizes more BLAS threads gain little, and on a busy machine they lose a lot
-        if cmd_name in ("train", "sweep") and not any(each.name == "plugin" for each in command.params):
+        if cmd_name in ("train", "sweep", "site") and not any(each.name == "plugin" for each in command.params):
             plugin_option(command)  # it may follow the command's name as well
         return command
 

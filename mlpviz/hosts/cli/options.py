@@ -1,11 +1,12 @@
 """The options that describe an experiment, shared by `train` and `sweep`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS, load_digit_set, needs_download
 from mlpviz.data.toys import TOYS
 from mlpviz.errors import InputError, quoted
@@ -37,7 +38,11 @@ def experiment_options(command: Command) -> Command:
         decorators.append(
             click.option(option_name(name), name, cls=_SettingOption, metavar="VALUE", multiple=name == "lanes")
         )
-    decorators += [
+    return _decorated(table_options(command), decorators)
+
+
+def table_options(command: Command) -> Command:
+    decorators = [
         click.option("--target", "column", metavar="COLUMN", help="The column of a table to predict.  [guessed]"),
         click.option("--task", type=click.Choice(["classes", "regression"]), help="For a table.  [guessed]"),
         click.option("--use", multiple=True, metavar="COLUMN", help="A column to learn from; repeat it for more."),
@@ -55,6 +60,10 @@ def experiment_options(command: Command) -> Command:
             help="The mark in the likes of 1,234.  [guessed]",
         ),
     ]
+    return _decorated(command, decorators)
+
+
+def _decorated(command: Command, decorators: Sequence[Callable[[Command], Command]]) -> Command:
     for decorator in reversed(decorators):
         command = decorator(command)
     return command
@@ -90,17 +99,20 @@ def experiment_from(options: Mapping[str, Any], base_texts: Mapping[str, str] | 
         return experiment
     if not Path(data).exists():
         raise InputError(f"{quoted(data, 200)} is neither a file nor one of {', '.join(DATA_NAMES)}.")
+    return recipe(TABLE, read_table_file(data, options, Experiment().updated(texts))).updated(texts)
+
+
+def read_table_file(file: str, options: Mapping[str, Any], split: Experiment) -> Dataset:
     from mlpviz.data.tables import Question, open_table  # named data does without the readers
 
-    split = Experiment().updated(texts)
     chosen = options["column"], options["task"], options["use"] or None
     reading = {name: options[name] for name in _READ_OPTIONS}
     try:
-        table = open_table(data, *chosen, split.test_share, split.data_seed[0], **reading)
+        table = open_table(file, *chosen, split.test_share, split.data_seed[0], **reading)
     except Question as question:
         name, answers = question.option.name, question.option.choices
         example = "NAME" if name in ("encoding", "sheet") else "|".join(answers)
         raise InputError(f"{question} Use --{name} {example}.") from None
     for line in table.notes:
         note(line)
-    return recipe(TABLE, table).updated(texts)
+    return table

@@ -26,7 +26,8 @@ function module({ kind }, { host, line, modules, styled }) {
   };
   Promise.all([import(`../${kind}.js`), styled]).then(([{ default: mount }]) => {
     if (closed) return;
-    const busy = () => host.busy?.() || line.changing > 0;
+    // This line loses nothing. To ask again while a slow answer is being made would only lengthen the queue.
+    const busy = () => host.busy?.() || line.changing > 0 || asking > 0;
     view = mount(element, { send, busy, assetUrl: host.assetUrl });
     view.update();
     modules.add(mounted);

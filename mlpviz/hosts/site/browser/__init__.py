@@ -1,0 +1,1 @@
+"""The part of the site's Python that runs in Pyodide."""
