@@ -17,7 +17,6 @@ from mlpviz.stage import wire
 from mlpviz.stage.pictures import Picture
 
 WEB = Path(__file__).with_name("web")
-EVERY = 3  # of the live frames, one in so many is kept
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,12 @@ def _recording(found: Files) -> dict[str, bytes]:
     for theme in THEMES:
         for number in range(BATCHES + 1):
             header, *frames = wire.parts(found[f"{theme}-{number}"])
-            header["ms"] *= EVERY
             if number < 2:  # the curves would call for plotly.js, which should not hold up the first boundary
                 del header["ahead"]
             ends[number] = frames[-1]["epoch"]
-            kept = [header, *frames[::-EVERY][::-1]]
-            for picture in _pictures(kept):
+            for picture in _pictures(frames):
                 picture.pixels, picture.smooth = picture.pixels[..., :3], True
-            files[f"{theme}-{number}"] = b"".join(map(wire.part, kept))
+            files[f"{theme}-{number}"] = b"".join(map(wire.part, [header, *frames]))
     files["shown"] = json.dumps(json.loads(found["shown"]) | {"ends": [*ends.values()]}).encode()
     return {name: gzip.compress(content, mtime=0) for name, content in files.items()}
 

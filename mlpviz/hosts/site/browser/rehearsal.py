@@ -18,7 +18,7 @@ from mlpviz.hosts.site.browser.visit import Visit
 from mlpviz.stage import playback, wire
 
 THEMES = ("light", "dark")
-BATCHES, FRAMES = 12, 30  # six seconds, at 60 frames a second
+BATCHES, FRAMES = 12, 10  # each batch plays for half a second
 
 
 def rehearse(witness: Witness) -> bytes:
@@ -55,6 +55,7 @@ def _record() -> dict[str, bytes]:
     playback.FRAME_TRAINING_SECONDS = playback.BATCH_SECONDS = playback.CATCH_UP_SECONDS = (
         inf  # however busy the machine
     )
+    playback.FRAMES_A_SECOND = 2 * FRAMES
     shown = ask("open")
     toys = next(each.name for each in visit.session.controls().walk() if each.kind == "thumbnails")
     files = {"shown": json.dumps(shown | {"dots": ask("thumbnails", name=toys)["dots"]}).encode()}
