@@ -48,6 +48,7 @@ class Desk:
         self.page = PLANE
         self.racing = False  # on the Digits page, and not reading
         self.problems: list[str] = []  # why the last change, or part of a link, was refused
+        self.last_used = ""  # the control that the problems are about, if they are about one
         self.chore: Chore | None = None
         self.stuck = False  # the page's own work was refused, and waits for the viewer's next move
         self.offer: Offer | None = None

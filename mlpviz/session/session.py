@@ -64,6 +64,7 @@ class Session:
             if name == "page" and value in [*self.desk.pages]:
                 self.desk.go(value)
             elif control := self.controls().find(name):  # else it has left the page since the viewer saw it
+                self.desk.last_used = name
                 control.use(value)
 
     def work(self, progress: Progress = lambda share: None) -> bool:
@@ -185,7 +186,7 @@ class Session:
     @contextmanager
     def _changing(self) -> Iterator[None]:
         with self._lock:
-            self.desk.problems, self.desk.stuck = [], False
+            self.desk.problems, self.desk.stuck, self.desk.last_used = [], False, ""
             try:
                 yield
             except InputError as error:

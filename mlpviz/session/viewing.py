@@ -61,7 +61,7 @@ class Viewing:
         actions = [action for action in request.actions if self._fresh(request.client, action.number)]
         desk.options = request.options
         if actions and self.editable:
-            desk.problems = []
+            desk.problems, desk.last_used = [], ""
             try:
                 for kind, alike in groupby(actions, lambda action: action.kind):
                     if kind == "paint":

@@ -20,6 +20,7 @@ class View:
     dark: bool = False
     options: Mapping[str, Scalar] = field(default_factory=dict)  # set by the board's own controls
     head: float = 0  # the furthest epoch that this viewer has seen
+    fleeting: bool = False  # one of a run of frames, each on screen for an instant
     crowded: bool = False  # the server is busy, so draw coarser
 
     def option(self, name: str, default: Option) -> Option:

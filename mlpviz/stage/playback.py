@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from math import floor, inf
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlpviz.experiment.settings import MAX_EPOCHS
 from mlpviz.stage import wire
@@ -17,21 +17,27 @@ from mlpviz.training.run import Run
 
 FRAMES_A_SECOND = 60
 SINGLE_UPDATE_MS = 300
-FRAME_TRAINING_SECONDS = 0.025  # a frame is drawn after this much training, wherever that has got to
+# A frame is drawn after this much training, wherever that has got to, so a heavy race slows down and stays smooth.
+FRAME_TRAINING_SECONDS, FLAT_OUT_SECONDS = 0.006, 0.03
 BATCH_SECONDS = 0.25  # of work for one batch, on a server with no one else to serve
 CATCH_UP_SECONDS = 0.1
 SHARED_BYTES = 20_000_000  # some 40 s of the default race
+
+
+class Frame(NamedTuple):
+    epoch: float
+    content: bytes
 
 
 class SharedFrames:
     """The latest frames of all runs. Runs are deterministic, so a class on one link needs each frame made once."""
 
     def __init__(self) -> None:
-        self._frames: OrderedDict[object, bytes] = OrderedDict()
+        self._frames: OrderedDict[object, Frame] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def get(self, key: object) -> bytes | None:
+    def get(self, key: object) -> Frame | None:
         return self._frames.get(key)
 
     def clear(self) -> None:
@@ -39,12 +45,12 @@ class SharedFrames:
             self._frames.clear()
             self._bytes = 0
 
-    def put(self, key: object, frame: bytes) -> None:
+    def put(self, key: object, frame: Frame) -> None:
         with self._lock:
-            self._bytes += len(frame) - len(self._frames.pop(key, b""))
+            self._bytes += len(frame.content) - len(self._frames.pop(key, Frame(0, b"")).content)
             self._frames[key] = frame
             while self._bytes > SHARED_BYTES:
-                self._bytes -= len(self._frames.popitem(last=False)[1])
+                self._bytes -= len(self._frames.popitem(last=False)[1].content)
 
 
 SHARED_FRAMES = SharedFrames()
@@ -73,7 +79,9 @@ def scene(run: Run, board: Board) -> Payload:
 def default_speed(run: Run) -> str:
     """Slow enough to follow, and for the whole race to last some seconds."""
     stop, rows = run.experiment.epochs or inf, len(run.dataset.train_y)
-    return "1 epoch/s" if stop <= 30 or rows > 20_000 else "10 epochs/s" if stop <= 150 else "30 epochs/s"
+    if rows > 20_000 or stop <= 10:
+        return "1 epoch/s"
+    return "2 epochs/s" if stop <= 30 else "10 epochs/s" if stop <= 150 else "30 epochs/s"
 
 
 def frame(run: Run, board: Board, view: View) -> Payload:
@@ -94,6 +102,7 @@ class Batch:
             dark=request.dark,
             options=request.options,
             head=request.head,
+            fleeting=not request.seek,
             crowded=TURNS.crowded,
         )
         self.header: dict[str, Any] = {"ms": 0, "dark": request.dark}
@@ -127,20 +136,21 @@ class Batch:
                 return self._work(deadline)
             self.frames.append(wire.part(frame(run, self.board, self.view), self.compress))
             return True
+        training = FLAT_OUT_SECONDS if SPEEDS[request.speed] == inf else FRAME_TRAINING_SECONDS
         while len(self.frames) < request.count and self.epoch < self.stop:
             target = self._next_epoch()
             sharing = self.board.shared_as(self.view)
-            key = (run.identity, sharing, target, self.view.crowded, self.compress)
+            key = (run.identity, sharing, self.epoch, target, training, self.view.crowded, self.compress)
             made = SHARED_FRAMES.get(key) if sharing else None
             if made is None:
                 if not run.seek(self.epoch, deadline):
                     return False
-                arrived = run.seek(target, perf_counter() + FRAME_TRAINING_SECONDS)
-                target, made = run.epoch, wire.part(frame(run, self.board, self.view), self.compress)
-                if sharing and arrived:
+                run.seek(target, perf_counter() + training)
+                made = Frame(run.epoch, wire.part(frame(run, self.board, self.view), self.compress))
+                if sharing:
                     SHARED_FRAMES.put(key, made)
-            self.epoch = target
-            self.frames.append(made)
+            self.epoch = made.epoch
+            self.frames.append(made.content)
             if perf_counter() > deadline:
                 break
         return len(self.frames) == request.count or self.epoch >= self.stop

@@ -15,6 +15,7 @@ SPEEDS = {
     "single updates": 0,
     "0.2 epochs/s": 0.2,
     "1 epoch/s": 1,
+    "2 epochs/s": 2,
     "3 epochs/s": 3,
     "10 epochs/s": 10,
     "30 epochs/s": 30,

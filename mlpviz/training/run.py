@@ -22,7 +22,7 @@ from mlpviz.training.history import METRICS, History, Recorder, next_mark
 from mlpviz.training.scores import Score, batch_loss, score, stuck_shares
 from mlpviz.training.stack import ROUNDING, Stack, group_lanes
 
-HOP_SECONDS = 0.02  # how often a seek with a deadline looks at the clock
+HOP_SECONDS = 0.007  # how often a seek with a deadline looks at the clock
 
 
 class Run:

@@ -35,6 +35,7 @@ def test_a_refused_value_is_explained_and_changes_nothing(name, value, cause):
     before = viewer.session.link()
     assert cause in viewer.set(name, value).texts("error")[0]
     assert (viewer.session.link(), len(viewer.history)) == (before, 1)
+    assert "error" in [control.kind for control in viewer.session.controls().sidebar]
 
 
 def test_a_run_from_a_file_never_reaches_another_viewer_even_after_it_was_dropped():

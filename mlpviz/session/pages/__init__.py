@@ -20,7 +20,14 @@ def page(desk: Desk, refusals: Mapping[str, str]) -> Page:
     """`refusals` says why a browser module got no reply, which matters while that module is on the page."""
     own = _PAGES[desk.page](desk)
     refused = [refusals[each.kind] for each in own.walk() if each.kind in refusals]
+    # A refusal stands under the control that it is about: on a phone, the sidebar covers the page.
+    sidebar, problems = [], desk.problems
+    for control in own.sidebar:
+        sidebar.append(control)
+        if desk.last_used and any(each.name == desk.last_used for each in control.walk()):
+            sidebar += [words("error", problem) for problem in problems]
+            problems = []
     # The notices are always there, so that what follows keeps its place and a host need not build it again.
-    main = (holder("group", notices.notices(desk, refused), "notices"), *own.main)
+    main = (holder("group", notices.notices(desk, problems + refused), "notices"), *own.main)
     elsewhere = [words("caption", desk.equipment.elsewhere)] if own.sidebar and desk.equipment.lacks else []
-    return Page(main, () if desk.embedded else (*own.sidebar, *elsewhere), share.dialog(desk) if desk.sharing else None)
+    return Page(main, () if desk.embedded else (*sidebar, *elsewhere), share.dialog(desk) if desk.sharing else None)

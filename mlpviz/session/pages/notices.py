@@ -12,8 +12,8 @@ from mlpviz.session.race import DIGITS
 MOST_PROBLEMS, MOST_NAMES = 5, 8
 
 
-def notices(desk: Desk, refused: list[str]) -> Controls:
-    for problem in list(dict.fromkeys([*desk.problems, *refused]))[:MOST_PROBLEMS]:
+def notices(desk: Desk, problems: list[str]) -> Controls:
+    for problem in list(dict.fromkeys(problems))[:MOST_PROBLEMS]:
         yield words("error", problem)
     if desk.intake.missing:
         yield _missing(desk)

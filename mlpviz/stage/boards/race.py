@@ -19,6 +19,7 @@ from mlpviz.stage.palette import class_colours
 from mlpviz.stage.pictures import Picture
 from mlpviz.training.run import Run
 
+FRAME_PRODUCTS = 2e6
 SHOWN_POINTS = 2400  # training points on a map; test points get a third as many
 
 
@@ -70,7 +71,10 @@ class RaceBoard(Board):
     def frame(self, run: Run, view: View) -> Payload:
         measured = run.history.epochs[-1] == run.epoch
         skipped = view.crowded and not view.sharp and not measured  # the browser keeps the ones that it has
-        accuracy = accuracy_now(run, view.sharp)
+        # Scoring many rows for every frame would cost more than the training, so the last measurement stands in.
+        costly = len(run.test_sample()) * sum(stack.network.parameters.size for stack in run.stacks) > FRAME_PRODUCTS
+        stands_in = view.fleeting and (costly or view.crowded)
+        accuracy = run.history.since(run.history.epochs[-1]).accuracy[0] if stands_in else accuracy_now(run, view.sharp)
         return {
             "accuracy": accuracy,
             "scores": [score_text(run.experiment, score) for score in accuracy.tolist()],

@@ -31,7 +31,6 @@ def full_disk(*arguments):
 @pytest.mark.parametrize("kind", ["save", "csv", "gif", "html"])
 def test_a_full_disk_keeps_the_old_file_and_the_results_are_printed(mlpviz_command, monkeypatch, tmp_path, kind):
     Path("old").write_text("mine")
-    monkeypatch.setattr("mlpviz.export.exports.FILM_FRAMES", 3)
     monkeypatch.setattr("os.fsync", full_disk)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     result = mlpviz_command(f"{RACE} --json --{kind} old")

@@ -4,7 +4,7 @@ import { curves } from "./curves.js";
 import { MOST_LAYERS, drawHistograms } from "./histograms.js";
 
 const GAP = 8;
-const CARD_CHROME = { across: 14, down: 100, strip: 28 }; // what a card adds around its picture
+const CARD_CHROME = { across: 14, down: 100, squeezed: 18 }; // what a card adds around its picture, and can do without
 const ROOMY = 230; // a card this wide has room for a long name
 
 /** The grid that gives the largest pictures, keeping to the experiment's rows and columns where it has both. */
@@ -13,9 +13,15 @@ function bestGrid(scene, width, height, aspect, low) {
   const fit = (columns) => {
     const rows = Math.ceil(count / columns);
     const across = (width - GAP * (columns - 1)) / columns - CARD_CHROME.across;
-    const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down + low * CARD_CHROME.strip) * aspect;
+    const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down + low * CARD_CHROME.squeezed) * aspect;
     const size = Math.floor(Math.min(across, Math.max(down, width < 500 ? 190 : 150)));
-    return { columns, rows, size, card: Math.floor(Math.min(across, Math.max(size, ROOMY))) };
+    return {
+      columns,
+      rows,
+      size,
+      card: Math.floor(Math.min(across, Math.max(size, ROOMY))),
+      room: Math.min(across, down),
+    };
   };
   if (scene.columns === count) {
     if (count <= 3 && fit(count).size >= 140) return fit(count);
@@ -24,7 +30,8 @@ function bestGrid(scene, width, height, aspect, low) {
     return usable.reduce((best, grid) => (grid.size > 1.05 * best.size ? grid : best));
   }
   const [plain, turned] = [fit(scene.columns), { ...fit(count / scene.columns), turned: true }];
-  if (plain.size >= 130) return plain;
+  const tooTall = width >= 500 && plain.room < 140 && turned.room > plain.room;
+  if (plain.size >= 130 && !tooTall) return plain;
   return turned.size >= 130 ? turned : fit(Math.max(2, Math.floor(width / 170)));
 }
 
@@ -55,7 +62,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
   function arrange() {
     if (!scene) return;
     const height = window.innerHeight - 250 - spare;
-    const low = window.innerHeight < 780 && window.innerWidth > 900; // a projector: the maps need the strips' room
+    const low = window.innerHeight < 780 && window.innerWidth > 900; // a projector
     const { columns, rows, size, card, turned } = bestGrid(scene, main.clientWidth, height, aspect, low);
     grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${card + CARD_CHROME.across}px);`;
     grid.style.setProperty("--size", `${size}px`);
