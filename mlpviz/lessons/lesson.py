@@ -139,6 +139,7 @@ def _read_experiment(lines: list[str]) -> Experiment:
     for name in ("view", "at", "lane"):  # in a link, they say what is on screen
         texts.pop(name, None)
     experiment = recipe(texts.get("data", Experiment.data)).updated(texts)
+    experiment.check()
     if not experiment.epochs:
         raise InputError("Set epochs to a number: the explanation comes when the race stops.")
     return experiment

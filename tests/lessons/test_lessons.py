@@ -127,3 +127,11 @@ def test_a_missing_folder_is_reported(tmp_path, monkeypatch):
     monkeypatch.setenv("MLPVIZ_LESSONS", str(tmp_path / "absent"))
     lessons, problems = load_lessons()
     assert "hidden-layer" in lessons and "MLPVIZ_LESSONS" in problems[0]
+
+
+def test_a_lesson_can_name_its_lanes_and_quote_each_ones_own_rows():
+    text = EXAMPLE.replace("optimizer = sgd,momentum", "lanes = why *few*?:points=40|all")
+    (part,) = read_lesson(text.replace("{{loss 1}}", "{{name 1}}, {{rows 1}}, {{rows 2}}")).parts
+    assert r"why \*few\*\?, 30, 225" in part.findings(train(part.experiment)).explanation
+    with pytest.raises(InputError, match="momentum does nothing"):
+        read_lesson(EXAMPLE.replace("optimizer = sgd,momentum", "momentum = 0,0.5"))

@@ -16,6 +16,7 @@ def test_a_lane_is_copied_changed_named_linked_to_and_removed():
     viewer.stage(lane=1)
     viewer.set("add_lane")
     assert (labels(viewer), viewer.moment[2]) == (["tanh", "ReLU", "ReLU (2)"], 2)
+    assert not viewer.control("activation") and "activation" not in viewer.control("rows").options
     viewer.set("lane_3_add", "l2").set("lane_3_l2", 0.01)
     assert labels(viewer)[2] == "ReLU, L2 0.01"
     viewer.stage(epoch=2, lane=2)

@@ -19,7 +19,9 @@ def stops_with(value: float, stops: Sequence[float], wording: Callable[[Any], st
 
 
 def on_offer(experiment: Experiment, about: Setting) -> bool:
-    """A blank plane has no points for the data settings to act on."""
+    """Whether a control for it could change anything. A blank plane has no points for the data settings to act on."""
+    if experiment.named and all(about.name in dict(each.changes) for each in experiment.named):
+        return False
     unused = experiment.data == "blank" and about.section == "data" and about.name != "classes"
     return about.fits(experiment) and not unused
 
@@ -55,8 +57,7 @@ def control_for(experiment: Experiment, about: Setting, value: Any, act: Callabl
 def setting(race: Race, name: str) -> Controls:
     """Nothing for a setting that is being compared, that no lane heeds, or of which every lane has its own."""
     experiment, about = race.experiment, SETTINGS[name]
-    own_in_all = experiment.named and all(name in dict(each.changes) for each in experiment.named)
-    if on_offer(experiment, about) and experiment.heeds(about) and not (name in experiment.varied or own_in_all):
+    if on_offer(experiment, about) and experiment.heeds(about) and name not in experiment.varied:
         value = experiment.setting(name)[0] if name in COMPARABLE else experiment.setting(name)
         yield control_for(experiment, about, value, lambda new: race.change(**{name: new}))
 
