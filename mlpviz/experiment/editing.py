@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from math import inf
 from typing import Any
 
 from mlpviz.experiment.experiment import Experiment, Lane, recipe
 from mlpviz.experiment.labels import headings
 from mlpviz.experiment.named import LONGEST_NAME, Named, named
-from mlpviz.experiment.settings import COMPARABLE
+from mlpviz.experiment.settings import COMPARABLE, MAX_TYPED
 
 
 def usual_values(experiment: Experiment, names: Collection[str]) -> dict[str, Any]:
@@ -79,6 +80,27 @@ def with_own(experiment: Experiment, title: str, changes: Mapping[str, Any]) -> 
     return experiment.updated({"lanes": [named(new, own) if e.name == title else e for e in experiment.named]})
 
 
+def with_changed(experiment: Experiment, number: int, changes: Mapping[str, Any]) -> Experiment:
+    """Change settings of one lane. In a grid, so do the lanes that share them, and the race stays fair.
+
+    A named lane changes alone. So does one whose new value another already has, which turns a grid into named lanes.
+    """
+    lane = experiment.lanes[number]
+    lists = {
+        name: [value if each == getattr(lane, name) else each for each in experiment.setting(name)]
+        for name, value in changes.items()
+    }
+    spreads = len(changes) > 1 and any(name in experiment.varied for name in changes)  # to lanes that share only one
+    if experiment.named or spreads or any(len(set(each)) < len(each) for each in lists.values()):
+        listed = _relisted(experiment, range(len(experiment.lanes))) if experiment.varied else experiment
+        after = with_own(listed, listed.named[number].name, dict(listed.named[number].changes) | dict(changes))
+    else:
+        after = experiment.updated({name: tuple(each) for name, each in lists.items()})
+    ends = list(zip(experiment.lanes, after.lanes, strict=True))
+    typed = [each for each in experiment.typed_weights if _lasts(*ends[each[1] - 1], *each[2:5])]
+    return after.updated({"typed_weights": typed})
+
+
 def _own_title(lane: Lane, own: Collection[str]) -> str:
     names = [name for name in COMPARABLE if name in own]
     return _stem(", ".join(headings(lane, names, [lane.activation]))) or "baseline"
@@ -96,7 +118,7 @@ def _unused(title: str, taken: Collection[str]) -> str:
 
 
 def carrying_typed(before: Experiment, after: Experiment) -> Experiment:
-    """Typed weights follow their lane to its new place, and go where it or its shape does."""
+    """Typed weights follow their lane to its new place, and go where it or one of their two ends does."""
     if not before.typed_weights or after.typed_weights != before.typed_weights:
         return after
     labels, typed = [*map(after.label, after.lanes)], []
@@ -105,12 +127,32 @@ def carrying_typed(before: Experiment, after: Experiment) -> Experiment:
         lane = before.lanes[number - 1]
         label = before.label(lane)
         place = labels.index(label) if label in labels else number - 1 if same_grid else None
-        if place is not None and (lane.hidden, lane.features) == (
-            after.lanes[place].hidden,
-            after.lanes[place].features,
-        ):
+        if place is not None and _lasts(lane, after.lanes[place], *rest[:3]):
             typed.append((epoch, place + 1, *rest))
     return after.updated({"typed_weights": typed})
+
+
+def with_typed_of(experiment: Experiment, other: Experiment) -> Experiment:
+    """With the other's typed weights as well as its own, as far as they fit. Those of other settings start at 0."""
+    if not other.typed_weights:
+        return experiment
+    brought = other.typed_weights
+    if other.origin != experiment.origin:
+        other = replace(other, typed_weights=other.restarted().typed_weights)
+        carried = carrying_typed(other, replace(experiment, typed_weights=other.typed_weights)).typed_weights
+        known = {each[1:] for each in experiment.typed_weights}
+        brought = tuple(each for each in carried if each[1:] not in known)
+    typed = {each[:5]: each for each in (*experiment.typed_weights, *brought)}
+    return replace(experiment, typed_weights=tuple(typed.values())[-MAX_TYPED:])
+
+
+def _lasts(before: Lane, after: Lane, layer: float, source: float, unit: float) -> bool:
+    """Whether a lane still has a weight, between the same two units."""
+    if layer > min(len(before.hidden), len(after.hidden)) and len(before.hidden) != len(after.hidden):
+        return False
+    inputs = inf if before.features == after.features else 2  # extra ones follow the plane's two
+    sizes = (inputs, *after.hidden, inf)
+    return source <= sizes[int(layer) - 1] and unit <= sizes[int(layer)]
 
 
 def _task(experiment: Experiment) -> tuple[object, ...]:

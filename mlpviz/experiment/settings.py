@@ -16,6 +16,7 @@ __all__ = ["COMPARABLE", "ERASE", "FEATURES", "MAX_EDITS", "MAX_EPOCHS", "SETTIN
 MAX_EDITS, MAX_TYPED = 2000, 200
 TABLE = "table"  # the value of `data` when the experiment carries a person's own table
 ERASE = -1  # the class of an edit that rubs points out
+WEIGHT = Number(-1000, 1000)  # what one can be typed as
 
 _EPOCH, _PLANE = Number(0, MAX_EPOCHS), Number(-1000, 1000)
 _DATA = ChainMap({TABLE: "Your table"}, DIGIT_SETS, Labels(TOYS))  # type: ignore[arg-type]
@@ -30,7 +31,7 @@ _TYPED = Record(
         "layer": Number(1, MAX_LAYERS + 1, whole=True),
         "from": Number(0, max(MAX_UNITS, MAX_INPUTS), whole=True),
         "to": Number(1, MAX_UNITS, whole=True),
-        "value": Number(-1000, 1000),
+        "value": WEIGHT,
     }
 )
 

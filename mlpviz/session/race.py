@@ -28,6 +28,11 @@ def painting(experiment: Experiment) -> Counter[tuple[float, ...]]:
     return Counter(edit[1:] for edit in experiment.edits)
 
 
+def typing(experiment: Experiment) -> set[tuple[float, ...]]:
+    """The value last typed for each weight, whenever that was and whatever number its lane has by now."""
+    return {typed[2:] for typed in {typed[1:5]: typed for typed in experiment.typed_weights}.values()}
+
+
 class Race:
     def __init__(self, pool: Pool, experiment: Experiment, source: Source = None, name: str = "") -> None:
         self.name = name or token_hex(4)  # how the browser's history refers to it
@@ -46,17 +51,18 @@ class Race:
 
     @property
     def made(self) -> bool:
-        """Whether it holds something that the viewer painted or brought."""
-        return bool(self.source or self.experiment.edits)
+        """Whether it holds something that the viewer painted, typed or brought."""
+        return bool(self.source or self.experiment.edits or self.experiment.typed_weights)
 
     @property
     def title(self) -> str:
         experiment = self.experiment
         name = self.source.file.name if self.source else SETTINGS["data"].describe(experiment.data).partition(",")[0]
         points = sum(edit[3] != ERASE for edit in experiment.edits)
-        if points:
-            return f"{name} with {points:,} painted {'point' if points == 1 else 'points'}"
-        return f"{name} with points erased" if experiment.edits else name
+        counts = {"painted point": points, "typed weight": len(experiment.typed_weights)}
+        made = ["points erased"] if experiment.edits and not points else []
+        made += [f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts.items() if count]
+        return f"{name} with {' and '.join(made)}" if made else name
 
     def rest(self) -> None:
         self._slot = None
@@ -111,22 +117,17 @@ class Race:
     def remove_lane(self, lane: int) -> None:
         self.edit_lanes(editing.without(self.experiment, lane), lane)
 
-    def type_weight(self, lane: int, layer: int, source: int, unit: int, value: float | str) -> None:
-        """From the moment on screen. All count from 1, and source 0 is the bias."""
-        place = (round(self.playhead.now, 9), lane, layer, source, unit)
-        others = [typed for typed in self.experiment.typed_weights if typed[:5] != place]
-        self.become(self.experiment.updated({"typed_weights": [*others, (*place, value)]}))
-
     def _from_the_start(self, experiment: Experiment) -> Experiment:
         """At the rate that the slider shows, which on a rewound race is not the latest."""
         made = [change for change in experiment.lr_changes if change[0] <= self.playhead.now]
         return replace(experiment, lr_changes=tuple(made)).restarted()
 
     def return_to(self, settings: Experiment) -> None:
-        """Back and Forward bring settings back. They never take away what was painted or trained since."""
+        """Back and Forward bring settings back. They never take away what was painted, typed or trained since."""
         mine = self.experiment
         if painting(settings) != painting(mine):
             settings = replace(settings, edits=(mine if settings.origin == mine.origin else mine.restarted()).edits)
+        settings = editing.with_typed_of(settings, mine)
         if settings.origin == mine.origin and 0 < settings.epochs < self.playhead.shown:
             settings = replace(settings, epochs=mine.epochs)
         if settings.key != mine.key:

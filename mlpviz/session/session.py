@@ -121,7 +121,7 @@ class Session:
         try:
             if module == "stage" and desk.playhead:
                 request = parse(Request, message)
-                with self._lock, self._new_entry(only_if=any(each.kind == "reseed" for each in request.actions)):
+                with self._lock, self._new_entry(only_if=any(each.makes_history for each in request.actions)):
                     self._changes += viewing.hear_stage(request)
                 reply = viewing.stage(request)
                 self._changes += desk.page == "lessons" and desk.course.notice_the_end()

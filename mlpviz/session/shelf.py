@@ -5,7 +5,7 @@ from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.presets import opening_race
 from mlpviz.session.files import OwnTable, Source
 from mlpviz.session.pool import Pool
-from mlpviz.session.race import DIGITS, PLANE, Race, kind_of, painting
+from mlpviz.session.race import DIGITS, PLANE, Race, kind_of, painting, typing
 
 OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k"}
 MOST_ASIDE = 30
@@ -31,7 +31,7 @@ class Shelf:
         return [race for race in reversed(self.races.values()) if race.made and race not in self.current.values()]
 
     def show(self, experiment: Experiment, source: Source = None) -> Race:
-        """Make this the viewer's race. If it leaves out a file or a painting, the race that has them is put aside."""
+        """Make this the viewer's race. If it leaves out a file or handiwork, the race that has it is put aside."""
         race = self.current.get(kind_of(experiment))
         if race and _goes_on(race, experiment, source):
             race.become(experiment, source)
@@ -73,4 +73,5 @@ class Shelf:
 
 def _goes_on(race: Race, experiment: Experiment, source: Source) -> bool:
     same_file = (race.source and race.source.file) is (source and source.file)
-    return same_file and race.experiment.data == experiment.data and painting(race.experiment) <= painting(experiment)
+    kept = painting(race.experiment) <= painting(experiment) and typing(race.experiment) <= typing(experiment)
+    return same_file and race.experiment.data == experiment.data and kept

@@ -1,16 +1,17 @@
 """The session's side of the three browser modules: what each one's message does, and the reply."""
 
 from itertools import groupby
-from typing import Any
+from typing import Any, get_args
 
 from mlpviz.errors import InputError
 from mlpviz.session.desk import Desk
 from mlpviz.session.playhead import Playhead
+from mlpviz.session.wiring import rewire
 from mlpviz.stage import wire
 from mlpviz.stage.board import Board, Payload
 from mlpviz.stage.boards.digit_race import board_for
 from mlpviz.stage.playback import Batch, default_speed, scene
-from mlpviz.stage.requests import Drawing, Request, SweepRequest
+from mlpviz.stage.requests import Drawing, Request, SweepRequest, Wiring
 from mlpviz.stage.turns import TURNS
 from mlpviz.training.run import Run
 
@@ -66,6 +67,10 @@ class Viewing:
                 for kind, alike in groupby(actions, lambda action: action.kind):
                     if kind == "paint":
                         desk.race.paint(list(alike))
+                    elif kind in get_args(Wiring):
+                        for action in alike:
+                            rewire(desk.race, action)
+                            desk.race.playhead.playing, desk.race.playhead.speed = request.playing, request.speed
                     else:
                         desk.race.act(kind)
                     desk.sharing |= kind == "share"

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from math import dist, inf
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -29,6 +29,8 @@ Count = Annotated[int, Field(ge=0, le=10**12)]
 Amount = Annotated[float, Field(ge=-1e6, le=1e6)]
 Whole = Annotated[int, Field(ge=-(10**6), le=10**6)]
 LaneNumber = Annotated[int, Field(ge=0, le=1000)]
+Place = Annotated[int, Field(ge=0, le=10**6)]
+Wiring = Literal["add_unit", "remove_unit", "add_layer", "remove_layer", "switch", "type", "untype"]
 Options = Annotated[dict[Name, bool | Whole | Amount | Name], Field(max_length=60)]
 
 
@@ -58,11 +60,21 @@ class Action(Message):
     """Something done on the stage that changes the experiment or the page. Resent until its number is acknowledged."""
 
     number: Count
-    kind: Literal["restart", "reseed", "share", "paint", "clear", "extend"]
+    kind: Literal["restart", "reseed", "share", "paint", "clear", "extend"] | Wiring
     epoch: Epoch = 0
     x: Annotated[float, Field(ge=-1000, le=1000)] = 0
     y: Annotated[float, Field(ge=-1000, le=1000)] = 0
     label: Annotated[int, Field(ge=ERASE, lt=MAX_CLASSES)] = 0
+    lane: LaneNumber = 0
+    layer: Place = 0  # these three count from 1, as `typed_weights` does; to "switch", `source` is an input's number
+    source: Place = 0
+    unit: Place = 0
+    text: Name = ""
+
+    @property
+    def makes_history(self) -> bool:
+        """Whether Back should lead to what was there before it."""
+        return self.kind == "reseed" or (self.kind in get_args(Wiring) and self.kind != "type")
 
 
 class Request(Message):

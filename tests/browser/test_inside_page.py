@@ -3,6 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.steps import settled
+
 expect.set_options(timeout=30_000)
 
 
@@ -53,3 +55,20 @@ def test_the_update_on_the_cards_fits_a_projector_and_is_the_one_that_the_race_m
     page.get_by_role("button", name="All the terms").click()
     expect(page.get_by_role("group", name="All the terms").get_by_role("row")).to_have_count(11)
     assert number(weight.last.inner_text().split()[1]) == pytest.approx(promised, abs=1e-5)
+
+
+def test_the_diagram_is_changed_with_the_mouse_and_the_keyboard(visit):
+    page = visit("inside?data=moons&points=20&hidden=2&activation=tanh&init_scale=1&at=1")
+    diagram = page.get_by_role("application")
+    page.get_by_role("button", name="Add a unit in hidden layer 1").click(click_count=3)
+    expect(diagram).to_have_attribute("aria-label", re.compile("layers of 2, 5, 2 units"))
+    page.get_by_label("Use the input x₂").uncheck()
+    page.wait_for_url(re.compile("inputs_off=2"))
+    settled(page)
+    for key in ("ArrowDown", "Enter"):
+        diagram.press(key)
+    page.keyboard.type("1/4\n")
+    expect(page.get_by_text(re.compile(r"Bias: 0\.25, .* Typed as 0\.25 at epoch 0"))).to_be_visible()
+    expect(diagram).to_be_focused()
+    page.get_by_role("button", name="Undo 1 typed weight").click()
+    expect(page.get_by_text("Bias: 0, ")).to_be_visible()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from mlpviz.session import PAGES, File
-from mlpviz.session.race import painting
+from mlpviz.session.race import painting, typing
 from mlpviz.stage import wire
 from mlpviz.stage.board import View
 from mlpviz.stage.boards.digit_race import board_for
@@ -34,6 +34,7 @@ LEFT_ALONE = (
 LINKS = [f"?{SMALL}&data=moons&at=1.5", f"inside?{SMALL}&view=signals&lane=2", "lessons?lesson=all-zeros", "digits"]
 LINKS += [f"?{SMALL}&lanes=a:l2=0.1;inputs_off=1|b:points=30&lane=3", f"?{SMALL}&typed_weights=1:2:1:1:3:2&at=2"]
 LINKS += [f"?{SMALL}&data=blank", f"?{SMALL}&edits=0:0.5:0.5:1", "?data=table", f"sweep?{SMALL}&seeds=1&epochs=2"]
+RESHAPING = ["add_unit", "remove_unit", "add_layer", "remove_layer", "switch", "untype"]
 showing_race = precondition(lambda self: self.desk.shows_race)
 
 
@@ -41,6 +42,7 @@ class Wandering(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.viewer = Viewer()
+        self.typed = {}  # by race: the weights that nothing has since been allowed to take away
         self.files, self.paintings, self.strokes, self.predictions = set(), {}, [], {}
 
     @property
@@ -72,12 +74,14 @@ class Wandering(RuleBasedStateMachine):
         plain = ["2", "a|b", ""] if control.kind == "field" else [True, False]
         options = st.sampled_from(TYPED.get(control.name) or list(control.options) or plain)
         several = control.kind in ("chips", "multiselect")
+        if control.name != "toy":  # a setting may remove a weight's lane or unit, and Back then brings it back
+            self.typed.pop(self.desk.race.name, None)
         self.viewer.set(control.name, data.draw(st.lists(options, max_size=2, unique=True) if several else options))
         if control.name.startswith("lesson_choice"):
             self.predictions[self.desk.course.key] = control.label
 
     @showing_race
-    @rule(toy=st.sampled_from(["spiral", "blank", "xor"]))
+    @rule(toy=st.sampled_from(["spiral", "blank", "xor", "sine"]))
     def choose_other_data(self, toy):
         if self.viewer.control("toy"):
             self.viewer.set("toy", toy)
@@ -107,6 +111,29 @@ class Wandering(RuleBasedStateMachine):
             self.paintings[self.desk.race.name] = painting(self.viewer.experiment)
 
     @showing_race
+    @rule(lane=st.integers(0, 1), layer=st.integers(1, 2), source=st.integers(0, 2), value=st.integers(-3, 3))
+    def type_a_weight(self, lane, layer, source, value):
+        place = {"lane": lane, "layer": layer, "source": source, "unit": 1}
+        self.viewer.stage([{"kind": "type", "text": str(value), **place}])
+        if not self.viewer.texts("error"):
+            run = Run(replace(self.viewer.experiment))
+            run.seek(self.viewer.moment[0])
+            assert not abs(run.network(lane).layers[layer - 1][0, source - 1, 0] - value) > 0  # or it has diverged
+            self.typed[self.desk.race.name] = self.viewer.experiment
+
+    @showing_race
+    @rule(kind=st.sampled_from(RESHAPING), lane=st.integers(0, 1), place=st.integers(1, 4))
+    def change_the_diagram(self, kind, lane, place):
+        before, entry = self.viewer.experiment, self.viewer.session.entry
+        self.viewer.stage([{"kind": kind, "lane": lane, "layer": place * (kind != "untype"), "source": place}])
+        self.typed.pop(self.desk.race.name, None)
+        assert len(self.viewer.experiment.lanes) == len(before.lanes)
+        if self.viewer.session.entry != entry:
+            back = self.viewer.move(-1).experiment
+            assert (back.origin, typing(back)) == (before.origin, typing(before))
+            self.viewer.move(1)
+
+    @showing_race
     @rule(kind=st.sampled_from(["restart", "reseed", "extend", "share"]))
     def press_on_the_stage(self, kind):
         self.viewer.stage([{"kind": kind}])
@@ -125,6 +152,8 @@ class Wandering(RuleBasedStateMachine):
     @rule(steps=st.sampled_from([-2, -1, 1]))
     def back_or_forward(self, steps):
         self.viewer.move(steps)
+        races = self.desk.shelf.races  # other lanes may lack a weight, which then waits in the history
+        self.typed = {name: each for name, each in self.typed.items() if races[name].experiment.lanes == each.lanes}
 
     @rule(how=st.sampled_from(["reload", "duplicate", "restart", "rest"]))
     def nothing_on_screen_changes(self, how):
@@ -139,6 +168,7 @@ class Wandering(RuleBasedStateMachine):
             viewer.replace_session(files_survive=how == "duplicate")
         if how == "restart" and had_files:
             self.paintings = {name: dabs for name, dabs in self.paintings.items() if name in self.desk.shelf.races}
+            self.typed = {name: each for name, each in self.typed.items() if name in self.desk.shelf.races}
         else:
             assert (viewer.session.link(), self.desk.playhead and viewer.moment) == before
 
@@ -171,6 +201,9 @@ class Wandering(RuleBasedStateMachine):
         assert self.files <= {race.source.file.name for race in reachable if race.source} | set(desk.intake.missing)
         for name, dabs in self.paintings.items():
             assert dabs <= next((painting(race.experiment) for race in reachable if race.name == name), Counter())
+        for name, typed in self.typed.items():
+            mine = next(race.experiment for race in reachable if race.name == name)
+            assert mine.lanes != typed.lanes or typing(typed) <= typing(mine)
         assert desk.writing.strokes == self.strokes
         assert self.predictions == {
             key: each.prediction for key, each in desk.course.answers.items() if each.prediction

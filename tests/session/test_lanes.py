@@ -83,8 +83,8 @@ def test_comparing_points_keeps_those_on_screen_and_a_link_of_named_lanes_has_no
 def test_a_typed_weight_keeps_the_moment_follows_its_lane_and_goes_with_its_shape():
     viewer = Viewer()
     viewer.stage(epoch=1.5)
-    for value in (1, "1/4"):
-        viewer.session.desk.race.type_weight(2, 1, 0, 3, value)
+    for text in ("1", "1/4"):
+        viewer.stage([{"kind": "type", "lane": 1, "layer": 1, "source": 0, "unit": 3, "text": text}])
     assert viewer.moment[0] == 1.5
     assert Viewer(viewer.session.link()).experiment.typed_weights == ((1.5, 2, 1, 0, 3, 0.25),)
     assert viewer.set("activation_values", ["relu", "sigmoid"]).experiment.typed_weights == ((0, 1, 1, 0, 3, 0.25),)

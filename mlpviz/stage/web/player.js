@@ -162,7 +162,8 @@ export class Player {
   resume({ epoch, playing, speed, lane, head, options }) {
     const still = !this.scene && matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.stayPaused = still || (this.stayPaused && !this.playing);
-    Object.assign(this, { epoch, head, speed, playing: playing && !this.stayPaused, queue: [], actions: [], count: 0 });
+    Object.assign(this, { epoch, head, speed, playing: playing && !this.stayPaused, queue: [], count: 0 });
+    this.actions = this.actions.filter((action) => action.lasting);
     Object.assign(this.view, { lane, options });
     this.goal = { epoch, step: 0, dragging: false };
     this.pending = undefined;

@@ -24,6 +24,7 @@ from mlpviz.stage.boards.inside.anatomy import (
     window,
 )
 from mlpviz.stage.boards.inside.look import inks
+from mlpviz.stage.boards.inside.wiring import wiring
 from mlpviz.stage.boards.line import Line, unit_parts
 from mlpviz.stage.boards.plane import Plane, colour_maps, map_axes
 from mlpviz.stage.palette import class_colours, rgb
@@ -77,12 +78,16 @@ class NetworkBoard(Board):
         self._plane: tuple[object, Plane] | None = None
 
     def scene(self, run: Run) -> Payload:
-        return anatomy(run) | {
-            "colours": class_colours(max(run.dataset.outputs, 2)),
-            "axes": [axis.name for axis in map_axes(run.dataset)],
-            "oneInput": run.dataset.one_input,
-            "sliced": run.dataset.train_x.shape[1] > 2 and not run.dataset.image_side,
-        }
+        return (
+            anatomy(run)
+            | wiring(run)
+            | {
+                "colours": class_colours(max(run.dataset.outputs, 2)),
+                "axes": [axis.name for axis in map_axes(run.dataset)],
+                "oneInput": run.dataset.one_input,
+                "sliced": run.dataset.train_x.shape[1] > 2 and not run.dataset.image_side,
+            }
+        )
 
     def frame(self, run: Run, view: View) -> Payload:
         if message := trouble(run, view.lane, needs_rows=False):

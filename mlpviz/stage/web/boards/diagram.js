@@ -6,6 +6,7 @@ const HEAD = 40;
 const FOOT = 44;
 const SHADES = 8; // edges of one shade and sign are drawn together, the faintest first
 const REACH = 5; // how near, in pixels, the pointer has to be to an edge
+const DIAMOND = [0, 1, 2, 3].map((corner) => [Math.cos((corner * Math.PI) / 2), Math.sin((corner * Math.PI) / 2)]);
 
 export const columnTitle = (column, sizes) =>
   column === 0 ? "Inputs" : column === sizes.length - 1 ? "Outputs" : `Hidden ${column}`;
@@ -40,17 +41,18 @@ export function largest(layers, columns, least) {
 }
 
 export class Diagram {
-  // `box` is { widest, tallest, square, left, right }: the limits of a unit's size, and the room for labels.
+  // `box` is { widest, tallest, square, left, right, top }: the limits of a unit's size, and the room for labels.
   constructor(context, { width, height, from, to }, ink, sizes, columns, box) {
     Object.assign(this, { context, height, ink, sizes, columns });
-    const pitch = (count) => Math.min((height - HEAD - FOOT) / Math.max(count, 1), box.tallest * 1.35);
+    const head = HEAD + (box.top ?? 0);
+    const pitch = (count) => Math.min((height - head - FOOT) / Math.max(count, 1), box.tallest * 1.35);
     const span = width - box.left - box.right;
     this.boxes = columns.map(({ count }, column) => {
       const tall = Math.min(box.tallest, pitch(count) - (box.square ? 4 : 2));
       const wide = Math.min(box.square ? tall : box.widest, (0.55 * span) / columns.length);
       const [w, h] = box.square ? [wide, wide] : [wide, tall];
       const x = box.left + ((span - w) * column) / (columns.length - 1);
-      const top = HEAD + (height - HEAD - FOOT - pitch(count) * count + pitch(count) - h) / 2;
+      const top = head + (height - head - FOOT - pitch(count) * count + pitch(count) - h) / 2;
       return Array.from({ length: count }, (_, row) => ({ x, y: top + row * pitch(count), w, h }));
     });
     this.centres = this.boxes.map(([first]) => (first ? first.x + first.w / 2 : box.left));
@@ -94,12 +96,13 @@ export class Diagram {
   }
 
   // Sizes are relative to `scale`. With `matters(weight)`, those edges stand out and the others fade.
-  edges(layers, scale, matters) {
+  // Those that are `idle(weight)` carry nothing, and are left out.
+  edges(layers, scale, matters, idle) {
     const { context, ink } = this;
     const groups = Array.from({ length: 2 * SHADES }, () => [[], []]);
     this.eachEdge((weight, from, to, index) => {
       const value = layers[weight.layer][index];
-      if (!value || !Number.isFinite(value / scale)) return;
+      if (!value || !Number.isFinite(value / scale) || idle?.(weight)) return;
       const shade = Math.min(SHADES - 1, Math.floor((SHADES * Math.abs(value)) / scale));
       groups[2 * shade + (value < 0)][!matters || matters(weight) ? 1 : 0].push([from, to]);
     });
@@ -167,6 +170,29 @@ export class Diagram {
       context.lineTo(to.x, to.y + to.h / 2);
     }
     Object.assign(context, { lineWidth: 2.5, strokeStyle: this.ink.text });
+    context.stroke();
+  }
+
+  /** The middle of a weight's edge, or its bias's disc. Undefined where it is not drawn. */
+  spot({ column, unit, source }) {
+    const [to, from] = [this.box({ column, unit }), this.box({ column: column - 1, unit: source })];
+    if (to && source === this.sizes[column - 1]) return biasSpot(to);
+    // Nearer its unit than half way, where edges cross each other.
+    return to && from && { x: 0.3 * exit(from).x + 0.7 * to.x, y: 0.3 * exit(from).y + 0.7 * (to.y + to.h / 2) };
+  }
+
+  /** A diamond on a weight that was typed, or around such a bias. */
+  flag(weight) {
+    const { context, ink } = this;
+    const spot = this.spot(weight);
+    if (!spot) return;
+    const bias = weight.source === this.sizes[weight.column - 1];
+    const radius = bias ? 12 : 6;
+    context.beginPath();
+    for (const [x, y] of DIAMOND) context.lineTo(spot.x + radius * x, spot.y + radius * y);
+    context.closePath();
+    Object.assign(context, { fillStyle: ink.paper, strokeStyle: ink.text, lineWidth: 1.5 });
+    if (!bias) context.fill();
     context.stroke();
   }
 

@@ -5,9 +5,11 @@ import { columnTitle, entry, sourceName, unitName } from "./diagram.js";
 import { drawFit, plainPoints } from "./lines.js";
 import { drawPoints } from "./points.js";
 import { drawTile } from "./tiles.js";
+import { sameWeight } from "./typing.js";
 import { Sheet, figure, setRows } from "./widgets.js";
 
-const HINT = "Point at a unit, an edge or a bias for its exact values. Click to keep it, or use the arrow keys.";
+const HINT = "Point at a unit, an edge or a bias for its exact values, or use the arrow keys.";
+const TYPE = " Click an edge or a bias to type it.";
 const PARTS = "Thin lines are what the last hidden layer's units add to the curve. ";
 const OWN_PART = "The coloured line is what this unit adds to the curve. ";
 
@@ -63,7 +65,7 @@ export class Inspector {
     setText(this.low, `${frame.fit ? "bottom: " : ""}${figure(unit.low, 3)}`);
     setText(this.high, `${frame.fit ? "top: " : ""}${figure(unit.high, 3)}`);
     const parts = part !== undefined ? OWN_PART : overview && frame.fit?.parts.length ? PARTS : "";
-    setText(this.facts, parts + (target ? facts(scene, frame, target, unit) : HINT));
+    setText(this.facts, parts + (target ? facts(scene, frame, target, unit) : HINT + (scene.editable ? TYPE : "")));
     this.table.hidden = !target?.column;
     if (target?.column) this.listWeights(scene, frame, target);
   }
@@ -102,12 +104,16 @@ export class Inspector {
 
 function facts(scene, frame, target, unit) {
   const { sizes } = scene.lanes[frame.lane];
+  const { typed, off } = scene.wiring[frame.lane];
+  if (!target.column && off[target.unit]) return "This input is switched off: the network is told 0.";
   if ("source" in target) {
     const weight = { ...target, layer: target.column - 1 };
     const index = entry(frame.columns, sizes, weight);
     const name = sourceName(scene, scene.lanes[frame.lane], weight);
     const [value, gradient] = [frame.weights, frame.gradients].map((layers) => figure(layers[weight.layer][index], 5));
-    return `${target.source === sizes[weight.layer] ? "Bias" : `Weight from ${name}`}: ${value}, with gradient ${gradient}.`;
+    const last = typed.findLast((each) => sameWeight(each, target) && each.epoch <= frame.epoch);
+    const past = last ? ` Typed as ${figure(last.value, 6)} at epoch ${figure(last.epoch, 6)}.` : "";
+    return `${target.source === sizes[weight.layer] ? "Bias" : `Weight from ${name}`}: ${value}, with gradient ${gradient}.${past}`;
   }
   if (!frame.rows) return "There are no training points to measure on yet.";
   const flat = unit.flat === undefined ? "" : `, and ${percent(unit.flat)} of them on the flat of its curve`;

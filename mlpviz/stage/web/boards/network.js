@@ -4,7 +4,9 @@ import { el, setText } from "../dom.js";
 import { Diagram, largest } from "./diagram.js";
 import { Inspector } from "./inspector.js";
 import { drawTile } from "./tiles.js";
+import { Typing } from "./typing.js";
 import { Sheet, checkbox, edgeLegend, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
+import { WIRING_HEAD, Wiring } from "./wiring.js";
 
 const MAPS = "Each square is one unit's activation across the input plane.";
 const SLICES = "Each square is one unit's activation as the two chosen inputs vary, with the others at their means.";
@@ -25,6 +27,13 @@ export default function mount(root, stage) {
   const sheet = new Sheet(stage, () => paint(frame));
   const [legend, caption, trouble] = [edgeLegend(), el("p", { class: "inside-note" }), notice()];
   const inspector = new Inspector(stage);
+  const wiring = new Wiring(stage, sheet.track);
+  const typing = new Typing(
+    stage,
+    (weight) => focus(null, weight),
+    () => sheet.canvas.focus({ preventScroll: true }),
+  );
+  sheet.track.append(typing.node);
   root.append(
     el(
       "div",
@@ -34,6 +43,7 @@ export default function mount(root, stage) {
       stretch.node,
       pager.node,
       ...axes.map(({ node }) => node),
+      wiring.node,
     ),
     trouble.node,
     el("div", { class: "inside-split" }, el("div", {}, sheet.node, legend.node, caption), inspector.node),
@@ -44,12 +54,24 @@ export default function mount(root, stage) {
     paint(frame);
   }
 
+  /** A weight or a bias opens the box to type it in. */
+  function choose(place) {
+    if (scene.editable && place && "source" in place) typing.open(scene, frame, place);
+    else typing.close();
+    focus(null, place);
+  }
+
   sheet.onPointer(
     (x, y) => focus(x === undefined ? null : diagram?.hit(x, y), pinned),
-    (x, y) => focus(null, diagram?.hit(x, y)),
+    (x, y) => choose(diagram?.hit(x, y)),
   );
   sheet.onKey((key) => {
-    if (key === "Escape") focus(null, null);
+    if (key === "Escape") choose(null);
+    if (key === "Enter" && scene.editable && pinned && diagram?.box(pinned)) {
+      if (pinned.column) choose({ source: diagram.sizes[pinned.column - 1], ...pinned });
+      else wiring.act({ kind: "switch", source: scene.wiring[frame.lane].numbers[pinned.unit] });
+      return true;
+    }
     if (!(key in ARROWS) || !diagram) return key === "Escape";
     const [across, down] = ARROWS[key];
     const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -57,7 +79,8 @@ export default function mount(root, stage) {
     const from = diagram.box(pinned ?? {}) ? pinned : null;
     const column = clamp(from ? from.column + across : 1, columns[0].count ? 0 : 1, columns.length - 1);
     const row = from ? from.unit - columns[from.column].first + down : 0;
-    focus(null, { column, unit: columns[column].first + clamp(row, 0, columns[column].count - 1) });
+    sheet.reveal(diagram.centres[column]);
+    choose({ column, unit: columns[column].first + clamp(row, 0, columns[column].count - 1) });
     return true;
   });
 
@@ -74,28 +97,40 @@ export default function mount(root, stage) {
     const kind = edges.value ? "gradients" : "weights";
     const scale = largest(frame[kind], frame.columns, edges.value ? 1e-30 : frame.reference);
     const roomFor = (names) => Math.min(110, 18 + 7 * Math.max(2, ...names.map((name) => name.length)));
-    const [left, right] = [roomFor(scene.lanes[frame.lane].inputs), roomFor(scene.regression ? [] : scene.outputs)];
+    const { off, typed } = scene.wiring[frame.lane];
+    const [inset, top] = scene.editable ? [off.length ? 18 : 0, WIRING_HEAD] : [0, 0]; // for the switches and buttons
+    const [left, right] = [
+      inset + roomFor(scene.lanes[frame.lane].inputs),
+      roomFor(scene.regression ? [] : scene.outputs),
+    ];
     const { context, size, ink } = sheet.begin(left + right + 76 * (sizes.length - 1));
-    const box = { tallest: 60, square: true, left, right };
+    const box = { tallest: 60, square: true, left, right, top };
     diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
     const target = [hovered, pinned].find((each) => each && diagram.box(each));
 
     const touches = (column, unit) => target.column === column && target.unit === unit;
     const strong = (w) => touches(w.layer + 1, w.unit) || (!("source" in target) && touches(w.layer, w.source));
     diagram.headings((column) => (column % (sizes.length - 1) ? `${sizes[column]} ${activation}` : `${sizes[column]}`));
-    diagram.edges(frame[kind], scale, target && strong);
+    diagram.edges(frame[kind], scale, target && strong, ({ layer, source }) => !layer && off[source]);
     if (frame.input) drawPixels(context, ink);
     diagram.eachUnit((box, { column, unit }, row) => {
       drawTile(context, box, frame, column, row, ink);
       diagram.outline(box, target && touches(column, unit));
-      const [y, room] = [box.y + box.h / 2, (column ? right : left) - 8];
-      if (!column) diagram.text(scene.lanes[frame.lane].inputs[unit], box.x - 6, y, { align: "right", room, size: 13 });
+      const [y, room] = [box.y + box.h / 2, (column ? right : left - inset) - 8];
+      if (!column) {
+        const style = { align: "right", room, size: 13, color: off[unit] ? ink.muted : ink.text };
+        diagram.text(scene.lanes[frame.lane].inputs[unit], box.x - 6 - inset, y, style);
+      }
       if (column === sizes.length - 1 && !scene.regression) {
         diagram.text(scene.outputs[unit], box.x + box.w + 6, y, { align: "left", room, size: 13 });
       }
     });
     diagram.biases(frame[kind], scale);
     if (target && "source" in target) diagram.highlight({ ...target, layer: target.column - 1 });
+    const arrived = typed.filter(({ epoch }) => epoch <= frame.epoch);
+    for (const weight of arrived) diagram.flag(weight);
+    wiring.show(scene, frame.lane, diagram);
+    typing.show(scene, frame, pinned, diagram, size);
     frame.typical[kind].forEach((value, layer) => {
       const x = (diagram.centres[layer] + diagram.centres[layer + 1]) / 2;
       const word = diagram.centres[1] - diagram.centres[0] > 110 ? "typically " : "";
@@ -104,14 +139,15 @@ export default function mount(root, stage) {
 
     pager.set(frame.page, frame.pages);
     pager.node.hidden = frame.pages < 2;
-    legend.set(`full thickness: ${figure(scale, 2)}`, ink);
+    legend.set(`full thickness: ${figure(scale, 2)}${arrived.length ? "\u2003◇ typed" : ""}`, ink);
     const squares = frame.input ? PICTURES : frame.fit ? CURVES : scene.sliced ? SLICES : MAPS;
     const meaning = edges.value ? " A gradient is how fast the loss grows with a weight." : "";
     setText(
       caption,
       `${squares} Under each layer is the typical size of its ${kind}.${meaning}${scene.lanes[frame.lane].undrawn}`,
     );
-    sheet.describe(`Diagram of the lane ${label}, with layers of ${sizes.join(", ")} units. Arrow keys choose a unit.`);
+    const keys = `Arrow keys choose a unit${scene.editable ? ", and Enter changes it" : ""}.`;
+    sheet.describe(`Diagram of the lane ${label}, with layers of ${sizes.join(", ")} units. ${keys}`);
     inspector.show(scene, frame, target);
   }
 
@@ -131,8 +167,8 @@ export default function mount(root, stage) {
 
   return {
     setScene(next) {
-      [scene, frame, diagram, hovered, pinned] = [next];
-      inspector.points = undefined;
+      if (next.origin !== scene?.origin) [hovered, pinned, inspector.points] = [];
+      [scene, frame, diagram] = [next];
       for (const axis of axes) {
         axis.offer(scene.axes);
         axis.node.hidden = !scene.sliced;

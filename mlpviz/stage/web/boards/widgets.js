@@ -182,6 +182,12 @@ export class Sheet {
     return { context, size, ink: { ...colours, ...own, line: "rgb(138 144 160 / 55%)", panel: colours.grid } };
   }
 
+  /** Scrolls to a place in the drawing, if it is out of view. */
+  reveal(x) {
+    const { scrollLeft, clientWidth } = this.node;
+    if (x < scrollLeft + 40 || x > scrollLeft + clientWidth - 40) this.node.scrollLeft = x - clientWidth / 2;
+  }
+
   describe(text) {
     if (this.canvas.ariaLabel !== text) this.canvas.setAttribute("aria-label", text);
   }
