@@ -12,6 +12,7 @@ RUNS = (
     "tables",
     "commands",
     "page",
+    "notebook",
     "classroom --viewers 30",
     "classroom --viewers 30 --same-link",
     "classroom --viewers 100",

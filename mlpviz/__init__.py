@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mlpviz.estimator import MLPClassifier, MLPRegressor
     from mlpviz.experiment.experiment import Experiment
     from mlpviz.handwriting import read_digits
+    from mlpviz.hosts.notebook import show
     from mlpviz.hosts.python import Run, load, results, save, train
     from mlpviz.plugins import load_plugin, register
 
@@ -33,6 +34,7 @@ _HOMES = {
     "register": "plugins",
     "results": "hosts.python",
     "save": "hosts.python",
+    "show": "hosts.notebook",
     "train": "hosts.python",
 }
 __all__ = [
@@ -52,6 +54,7 @@ __all__ = [
     "register",
     "results",
     "save",
+    "show",
     "train",
 ]
 

@@ -30,6 +30,7 @@ class GivenTable:
 class Equipment:
     lacks: frozenset[Feature] = frozenset()
     table: GivenTable | None = None
+    addressless: bool = False  # no link leads to this host
 
     def has(self, feature: Feature) -> bool:
         return feature not in self.lacks

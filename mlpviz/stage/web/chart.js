@@ -5,7 +5,7 @@ const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false,
 let loading;
 let assetUrl;
 
-/** Where the host serves plotly.js. */
+/** Where the host serves plotly.js, or a promise of that. */
 export const useAssets = (locate) => (assetUrl = locate);
 
 function plotly() {
@@ -16,7 +16,8 @@ function plotly() {
           loading = undefined;
           fail(new Error("plotly.js did not load"));
         };
-        document.head.append(el("script", { src: assetUrl("plotly.min.js"), onload, onerror }));
+        const add = (src) => document.head.append(el("script", { src, onload, onerror }));
+        Promise.resolve(assetUrl("plotly.min.js")).then(add, onerror);
       });
   return loading;
 }

@@ -14,8 +14,9 @@ const SETTLING_MS = 1000;
 
 /**
  * The host's `send(message, buffers)` goes to `Channel.hear`, and it gives all that the channel sends to `receive`.
- * `assetUrl(name)` finds plotly.js. It may also give `busy()` as for a stage, the `root` address of its pages, and a
- * `brand` element for the header. The colours follow the element's `color-scheme`: call `restyle` when that changes.
+ * `assetUrl(name)` finds plotly.js. It may also give `busy()` as for a stage, the `root` address of its pages, a
+ * `brand` element for the header, and a stage's `scope`.
+ * The colours follow the element's `color-scheme`: call `restyle` when that changes.
  */
 export default function mount(root, host) {
   const line = new Line(host);

@@ -65,14 +65,14 @@ export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%
 
 const sheets = new Map();
 
-/** Resolves once a style sheet beside this module is in force. A replay page has its styles inline. */
+/** Resolves once a style sheet beside this module is in force. A replay and a notebook have theirs inline. */
 export function useStyles(name) {
-  if (!sheets.has(name) && !import.meta.url.startsWith("data:")) {
+  if (!sheets.has(name) && !/^(data|blob):/.test(import.meta.url)) {
     const href = new URL(name, import.meta.url);
     const link = (done) => el("link", { rel: "stylesheet", href, onload: done, onerror: done });
     sheets.set(name, new Promise((done) => document.head.append(link(done))));
   }
-  return sheets.get(name);
+  return sheets.get(name) ?? Promise.resolve();
 }
 
 export function icon(path) {

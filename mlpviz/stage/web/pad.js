@@ -160,7 +160,7 @@ export default function mount(root, host) {
     );
     // A paused race has new writing to read.
     if (exchange.answered(reply.answers, pointer === undefined ? 0 : PAUSE_MS))
-      window.dispatchEvent(new Event("mlpviz:refresh"));
+      root.dispatchEvent(new Event("mlpviz:refresh", { bubbles: true, composed: true }));
     Object.assign(root.dataset, { text: reply.reading, current: exchange.idle });
   }
 

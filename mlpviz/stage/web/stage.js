@@ -7,10 +7,12 @@ import { inOrder } from "./wire.js";
 
 /**
  * The host's `send(message)` goes to `Session.answer`, whose reply it gives to `update`. `busy()` is true while it
- * cannot send, and "offline" while it has no connection. `assetUrl(name)` finds plotly.js.
+ * cannot send, and "offline" while it has no connection. `assetUrl(name)` finds plotly.js. Where the page is not
+ * the stage's alone, `scope` is the element within which keys are meant for it.
  */
 export default function mount(root, host) {
   useAssets(host.assetUrl);
+  const scope = host.scope ?? window;
   const area = el("div", { class: "mv-board" });
   let board;
   let boardName;
@@ -56,7 +58,7 @@ export default function mount(root, host) {
     seek: (epoch) => player.seek(epoch),
     act: (action) => player.act(action),
   };
-  const bar = transport(player);
+  const bar = transport(player, scope);
   Object.assign(root.dataset, { testid: "stage", epoch: 0, painted: 0 });
   root.classList.add("mv-stage");
   root.append(bar.element, area);
@@ -66,7 +68,7 @@ export default function mount(root, host) {
     player.tick(now);
   });
   const refresh = () => player.refresh();
-  window.addEventListener("mlpviz:refresh", refresh);
+  scope.addEventListener("mlpviz:refresh", refresh);
   const receive = inOrder((parts) => root.isConnected && player.receive(parts));
   return {
     player,
@@ -82,7 +84,7 @@ export default function mount(root, host) {
     unsent: () => player.unsent,
     close() {
       cancelAnimationFrame(request);
-      window.removeEventListener("mlpviz:refresh", refresh);
+      scope.removeEventListener("mlpviz:refresh", refresh);
       bar.close();
       board?.close?.();
     },

@@ -17,7 +17,7 @@ const USES_ARROWS =
 const iconButton = (name, label, onclick) =>
   el("button", { type: "button", class: "mv-icon", title: label, "aria-label": label, onclick }, icon(ICONS[name]));
 
-export function transport(player) {
+export function transport(player, scope) {
   const toggle = () => (player.playing ? player.pause() : player.play());
   const byEpoch = (sign) => {
     const from = player.goal?.epoch ?? player.epoch;
@@ -94,7 +94,7 @@ export function transport(player) {
   // After a click the space bar should still pause, not press the same button again.
   let clicked;
   const onPress = (event) => (clicked = event.target.closest?.("button:not([role=dialog] *)"));
-  window.addEventListener("pointerdown", onPress, true);
+  scope.addEventListener("pointerdown", onPress, true);
   const onKey = (event) => {
     const key = event.key?.toLowerCase();
     if (key === "tab") clicked = undefined;
@@ -104,10 +104,10 @@ export function transport(player) {
     if (within(TYPING) || (key === " " ? within(USES_SPACE) : key.length > 1 && within(USES_ARROWS))) return;
     event.preventDefault();
     event.stopPropagation(); // the host may have its own use for R
-    if (key === " ") clicked?.blur();
+    if (key === " " && clicked) scope === window ? clicked.blur() : scope.focus({ preventScroll: true });
     keys[key](event);
   };
-  window.addEventListener("keydown", onKey, true);
+  scope.addEventListener("keydown", onKey, true);
 
   let shownUpdates = [];
   const showClock = () => {
@@ -147,8 +147,8 @@ export function transport(player) {
       showClock();
     },
     close() {
-      window.removeEventListener("keydown", onKey, true);
-      window.removeEventListener("pointerdown", onPress, true);
+      scope.removeEventListener("keydown", onKey, true);
+      scope.removeEventListener("pointerdown", onPress, true);
     },
   };
 }
