@@ -1,6 +1,5 @@
 // A widget's end of the line. It fetches the stage's modules from the kernel, mounts them, and carries their messages.
 
-const PATIENCE_MS = 30000; // a message that is unanswered for longer is taken for lost
 const script = (source) => URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
 
 /** The text of one of the kernel's assets. */
@@ -51,22 +50,14 @@ async function play(model, cell, signal) {
   const [{ default: mount }, { theme }] = await modules(model);
   if (signal.aborted) return;
 
-  const unanswered = new Map();
   cell.replaceChildren();
   const view = mount(cell, {
     scope: cell,
-    send(message, buffers) {
-      unanswered.set(message.id, performance.now());
-      model.send(message, undefined, buffers);
-    },
-    // Out of sight, a race leaves the kernel to others. A busy kernel answers late, and asking again would only queue.
-    busy: () => !inView || [...unanswered.values()].some((sent) => performance.now() - sent < PATIENCE_MS),
+    send: (message, buffers) => model.send(message, undefined, buffers),
+    busy: () => !inView, // out of sight, a race leaves the kernel to others
     assetUrl: () => asset(model, "plotly").then(script),
   });
-  const hear = (message, buffers) => {
-    unanswered.delete(message.answers);
-    if (!message.asset) view.receive(message, buffers);
-  };
+  const hear = (message, buffers) => message.asset || view.receive(message, buffers);
   model.on("msg:custom", hear);
 
   const restyle = () => {

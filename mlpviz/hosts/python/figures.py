@@ -11,6 +11,7 @@ from mlpviz.data.tables.wording import listed
 from mlpviz.errors import InputError, quoted
 from mlpviz.stage.board import View
 from mlpviz.stage.boards.curves import curves_figure
+from mlpviz.stage.boards.digit_race import board_for
 from mlpviz.stage.boards.histograms import BINS, weight_histograms
 from mlpviz.stage.boards.plane import map_axes
 from mlpviz.stage.boards.race import MapBoard, point_sets
@@ -21,6 +22,7 @@ from mlpviz.training.run import Run
 
 LOOK = {"template": "plotly_white", "margin": {"l": 60, "r": 20, "t": 50, "b": 50, "autoexpand": True}}
 MARKERS = ("circle", "square", "triangle-up", "diamond", "cross", "x", "star")
+GREY = "#8a90a0"
 MOST_ACROSS, MOST_PANELS = 4, 240
 
 
@@ -47,33 +49,45 @@ def curves(run: Run) -> go.Figure:
 
 def _slice(run: Run, across: str | None, up: str | None) -> dict[str, int]:
     names = [axis.name for axis in map_axes(run.dataset)]
-    if run.dataset.image_side or len(names) < 2:
-        raise InputError('A map needs two inputs to run along, and no pictures. Plot the "curves" or "histograms".')
     for name in (across, up):
         if name is not None and not (isinstance(name, str) and name in names):
             raise InputError(f"A map cannot run along {quoted(name)}. Choose from {listed(names)}.")
     if across is not None and across == up:
         raise InputError("across and up name the same column. Choose two.")
     others = (name for name in names if name not in (across, up))
-    return {"across": names.index(across or next(others)), "up": names.index(up or next(others))}
+    return {"across": names.index(across or next(others, names[0])), "up": names.index(up or next(others, names[0]))}
 
 
 def maps(run: Run, across: str | None, up: str | None) -> go.Figure:
-    board, view, labels = MapBoard(), View(sharp=True, options=_slice(run, across, up)), _labels(run)
-    columns = min(board.columns(run), MOST_ACROSS)
+    """Each lane's decision map under its points or, where there is one input, its curve over them."""
+    board, labels = board_for(run), _labels(run)
+    if not isinstance(board, MapBoard):
+        raise InputError('Pictures have no map. Plot the "curves" or "histograms".')
+    view, columns = View(sharp=True, options=_slice(run, across, up)), min(board.columns(run), MOST_ACROSS)
     figure = _panels(ceil(len(labels) / columns), columns, 300, subplot_titles=labels)
-    ahead, pictures = board.ahead(run, view), np.split(board.maps(run, view), len(labels))
-    (left, right), (bottom, top) = (axis["ends"] for axis in ahead["axes"])
-    for lane, (pixels, own) in enumerate(zip(pictures, point_sets(run), strict=True)):
+    plane, points, drawn = board.plane(run, view), board.points(run, view), board.drawn(run, view)
+    ends = zip(plane.axes, np.reshape(plane.extent, (2, 2)), strict=True)
+    (left, right), (bottom, top) = (axis.mean + axis.scale * pair for axis, pair in ends)
+    for lane, own in enumerate(point_sets(run)):
         place = {"row": lane // columns + 1, "col": lane % columns + 1}
-        for rows, points in ahead["points"][own].items():
-            x, y = ([left, top] + points["places"] * [right - left, bottom - top]).T
-            for trace in _dots(run, x, y, points["y"], hollow=rows == "test"):
+        for rows, dots in points[own].items():
+            x, y = ([left, top] + dots["places"] * [right - left, bottom - top]).T
+            for trace in _dots(run, x, y, dots["y"], hollow=rows == "test"):
                 figure.add_trace(trace.update(showlegend=lane == 0 and rows == "train"), **place)
-        source = f"data:image/png;base64,{b64encode(Picture(pixels).compressed()).decode()}"
-        corner = {"x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
-        figure.add_layout_image(corner | {"source": source, "sizing": "stretch", "layer": "below"}, **place)
-    titles = [for_plotly(axis["name"]) for axis in ahead["axes"]]
+        if "fits" in drawn:
+            fit, x = drawn["fits"][lane], np.linspace(left, right, drawn["places"])
+            colours = class_colours(len(fit["curves"])) if len(fit["curves"]) > 1 else [lane_colour(lane)]
+            lines = [(depths, {"color": GREY, "width": 0.7}) for depths in fit["parts"]]
+            lines += [(depths, {"color": colour}) for depths, colour in zip(fit["curves"], colours, strict=True)]
+            for depths, line in lines:
+                y = top + depths.astype(float) * (bottom - top)
+                figure.add_scatter(x=x, y=y, mode="lines", line=line, name="", showlegend=False, **place)
+        else:
+            picture = Picture(np.split(drawn["maps"].pixels, len(labels))[lane])
+            source = f"data:image/png;base64,{b64encode(picture.compressed()).decode()}"
+            corner = {"x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
+            figure.add_layout_image(corner | {"source": source, "sizing": "stretch", "layer": "below"}, **place)
+    titles = [for_plotly(axis.name) for axis in plane.axes]
     figure.update_xaxes(range=[left, right], showgrid=False, zeroline=False)
     figure.update_yaxes(range=[bottom, top], showgrid=False, zeroline=False)
     figure.update_xaxes(title=titles[0], row=ceil(len(labels) / columns)).update_yaxes(title=titles[1], col=1)
@@ -115,7 +129,7 @@ def histograms(run: Run) -> go.Figure:
                 if moment == "now":
                     trace = go.Bar(bars, name=label, marker_color=lane_colour(lane))
                 else:
-                    trace = go.Scatter(bars, name=moment, mode="lines", line={"shape": "hvh", "color": "#8a90a0"})
+                    trace = go.Scatter(bars, name=moment, mode="lines", line={"shape": "hvh", "color": GREY})
                     trace.line.width = 1
                 first = depth == 0 and (moment == "now" or lane == 0)
                 figure.add_trace(trace.update(showlegend=first, legendrank=int(moment != "now")), lane + 1, depth + 1)

@@ -58,6 +58,14 @@ def test_a_map_lies_under_its_points_in_the_datas_own_units():
     assert nearest == [1, 0]
 
 
+def test_with_one_input_the_map_is_the_fitted_curve():
+    x = np.linspace(10, 20, 60)
+    run = mlpviz.train((x, 500 + (x - 15) ** 2), hidden=3, epochs=3)
+    *parts, curve = [trace for trace in run.plot("maps").data if trace.mode == "lines"]
+    assert len(parts) == 3
+    np.testing.assert_allclose(curve.y, run.predict(curve.x), atol=1e-3)
+
+
 def test_histograms_span_each_layers_weights(run):
     bars = [trace for trace in run.plot("histograms").data if trace.type == "bar"]
     largest = [np.abs(weights).max() for lane in range(4) for weights, _ in run.weights(lane)]
