@@ -12,8 +12,8 @@ from mlpviz.core.arrays import Floats
 from mlpviz.core.hidden import Block
 from mlpviz.core.network import Signals, split_layers
 from mlpviz.errors import InputError
-from mlpviz.training.feed import Rows
 from mlpviz.training.run import Run
+from mlpviz.training.stack import Upcoming
 
 NUDGE = 1e-5  # in float64 this leaves about eight digits of a central difference right
 
@@ -31,20 +31,30 @@ class Weight:
 
 
 class Step:
-    """One training row's way forward and back through a lane as it is now. It goes alone, as a test row does."""
+    """One training row's way forward and back through a lane as it is now.
 
-    def __init__(self, run: Run, lane: int, sample: int, rows: Rows | None = None) -> None:
-        rows = rows or run.train_rows(lane)
-        if not 0 <= sample < len(rows):
-            raise InputError(f"There is no sample {sample}: the training data has {len(rows):,} rows.")
+    Given the `upcoming` update, `sample` is a place in its batch, and the row goes as it will there: with the same
+    units dropped, and normalised with the same other rows. Otherwise it goes alone, as a test row does.
+    """
+
+    def __init__(self, run: Run, lane: int, sample: int, upcoming: Upcoming | None = None) -> None:
         stack, place = run.locate(lane)
         self.network = stack.network.single(place, np.float64)
+        plan, rows = self.network.architecture, upcoming.rows[upcoming.batch] if upcoming else run.train_rows(lane)
+        if not 0 <= sample < len(rows):
+            raise InputError(f"There is no sample {sample}: the training data has {len(rows):,} rows.")
         self.row = rows[sample : sample + 1]
         self.targets = self.row.targets[0]
-        flow = self.flow = measure(self.network, self.row.x.astype(np.float64), self.row.targets)
-        self.a = [flow.x[0], *(a[0] for a in flow.activations)]  # a[0] is x, so layer n takes a[n] and gives a[n + 1]
-        self.z, self.delta = [z[0] for z in flow.z], [delta[0] for delta in flow.deltas]
-        self.loss = self._loss()
+        together = upcoming and not plan.plain and (plan.dropout or plan.norm == "batch")
+        self._rows, self.place = (rows, sample) if together else (self.row, 0)  # the sample's, in `flow`'s rows
+        self._update = stack.trainer.updates if together else None
+        self.coupled = plan.norm == "batch" and len(self._rows) > 1  # its sums move the other rows' losses too
+        flow = self.flow = measure(self.network, self._rows.x.astype(np.float64), self._rows.targets, self._update)
+        self.a, self.z, self.delta, self.responses = (  # a[0] is x, so layer n takes a[n] and gives a[n + 1]
+            [values[self.place] for values in layers]
+            for layers in ([flow.x, *flow.activations], flow.z, flow.deltas, flow.responses)
+        )
+        self.loss = float(self._losses()[self.place])
 
     def inputs(self, layer: int) -> Floats:
         """What a layer takes, with the bias's constant 1 last."""
@@ -57,8 +67,19 @@ class Step:
     def slope(self, layer: int, unit: int) -> float:
         return float(self.network.activations[0].curve(self.z[layer])[1][unit])
 
+    def masks(self, layer: int) -> Floats | None:
+        """(rows, units): what dropout multiplies a layer's responses by, if it acts."""
+        dropout = block.dropout if (block := self.block(layer)) else None
+        return dropout.masks[layer][0] if dropout and dropout.active else None
+
     def gradient(self, weight: Weight) -> float:
-        """By back-propagation."""
+        """This sample's, by back-propagation."""
+        return float(self.inputs(weight.layer)[weight.source] * self.delta[weight.layer][weight.unit])
+
+    def checked_gradient(self, weight: Weight) -> float:
+        """What a finite difference should find: the sample's gradient or, where rows are coupled, the batch's."""
+        if not self.coupled:
+            return self.gradient(weight)
         if weight.source == self.network.sizes[weight.layer]:
             return float(self.flow.bias_gradients[weight.layer][weight.unit])
         return float(self.flow.gradients[weight.layer][weight.source, weight.unit])
@@ -69,7 +90,8 @@ class Step:
         losses = []
         for nudge in (NUDGE, -NUDGE):
             layer[weight.source, weight.unit] = value + nudge
-            losses.append(self._loss())
+            each = self._losses()
+            losses.append(float(each.mean() if self.coupled else each[self.place]))
         layer[weight.source, weight.unit] = value
         return losses[0], losses[1]
 
@@ -77,11 +99,11 @@ class Step:
         raised, lowered = self.nudged_losses(weight)
         return (raised - lowered) / (2 * NUDGE)
 
-    def _loss(self) -> float:
-        signals = Signals(self.network, 1)
+    def _losses(self) -> Floats:
+        signals = Signals(self.network, len(self._rows), keep=False)
         with np.errstate(all="ignore"):
-            self.network.forward(self.row.x.astype(np.float64), signals)
-            return float(self.network.loss.per_sample(signals.z, self.row.targets)[0, 0])
+            self.network.forward(self._rows.x.astype(np.float64), signals, True, self._update)
+            return np.asarray(self.network.loss.per_sample(signals.z, self._rows.targets)[0])
 
 
 class Update:

@@ -53,13 +53,14 @@ def spread(values: Floats) -> float:
         return float(values.std(dtype=np.float64)) if values.size else np.nan
 
 
-def measure(network: Network, x: Floats, targets: Floats) -> Flow:
+def measure(network: Network, x: Floats, targets: Floats, update: int | None = None) -> Flow:
     """Pass rows (from `with_ones`) forward and back through a single network. Its weights stay as they are.
 
-    Batch normalisation takes them as one batch, as training would, or a single row as a test row. No unit drops out.
+    Batch normalisation takes them as one batch, as training would, or a single row as a test row.
+    Units drop out only if an update's number is given.
     """
     signals = Signals(network, len(x), keep_z=True)
-    gradients = split_layers(network.gradient(x, targets, signals, training=True), network.sizes)
+    gradients = split_layers(network.gradient(x, targets, signals, True, update), network.sizes)
     return Flow(
         x[:, :-1],
         z=[hidden.z[0] for hidden in signals.hidden] + [signals.z[0]],

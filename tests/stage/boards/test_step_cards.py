@@ -9,15 +9,16 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.analysis.one_step import Update
+from mlpviz.core.activations import ACTIVATIONS, Activation
 from mlpviz.core.architecture import NORMS
 from mlpviz.core.losses import LOSSES
-from mlpviz.core.optimizers import DECAYS, OPTIMIZERS
+from mlpviz.core.optimizers import DECAYS, OPTIMIZERS, Optimizer
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.stage.board import View
 from mlpviz.stage.boards.inside import cards
 from mlpviz.stage.boards.inside.arithmetic import solve
-from mlpviz.stage.boards.inside.step import BACKWARD, FORWARD, LOSS, UPDATE, StepBoard
+from mlpviz.stage.boards.inside.step import BACKWARD, FORWARD, LOSS, UPDATE, StepBoard, chosen
 from mlpviz.stage.boards.inside.typeset import prose, typeset
 from mlpviz.training.run import Run
 
@@ -183,11 +184,61 @@ def test_normalisation_and_skips_show_their_terms_and_every_line_checks(norm, sk
     forward, backward = (details(run, phase=phase, layer=1, unit=2)["cards"] for phase in (FORWARD, BACKWARD))
     titles = [card["title"] for card in forward]
     assert ("Normalise" in titles, "Add the skip" in titles) == (norm != "none", skip == "yes")
-    assert "agrees" in keyed(backward[2]["note"])
+    assert "Drop out" in titles and "agrees" in keyed(backward[2]["note"])
     for card in forward + backward:
         for *_, working, result in card["lines"]:
             assert_checks(working, result)
-            assert len(result) == 1 and len(printed(result)[0].as_tuple().digits) >= 4
+            assert len(result) == 1 and (not printed(result)[0] or len(printed(result)[0].as_tuple().digits) >= 4)
+
+
+@settings(max_examples=60)
+@given(RACES, MOMENTS, PICKS)
+def test_the_walk_ends_in_the_gradient_that_the_update_then_uses(race, epoch, picks):
+    """With dropout and batch normalisation too. Extreme ranges are left out, where float32 has few digits right."""
+    run = trained(epoch, **race | {"init_scale": "1"})
+    _, sample, step, weight = chosen(run, View(options=picks))
+    inputs, errors = Update(run, 0).shares(weight)
+    assert step.gradient(weight) == pytest.approx(inputs[sample] * errors[sample], rel=0.01, abs=1e-4)
+
+
+def test_the_units_that_are_drawn_as_dropped_are_those_that_the_update_leaves_as_they_were():
+    run = trained(1, hidden="8", dropout="0.5", batch_size="1")
+    dropped, before = StepBoard().frame(run, View())["dropped"][1], run.weights()[0][0]
+    run.seek(run.after_updates(1))
+    assert (run.weights()[0][0] == before).all(axis=0).tolist() == dropped and 0 < sum(dropped) < 8
+
+
+def test_a_last_batch_of_one_sample_uses_the_running_statistics():
+    run = trained(0.5, hidden="3", norm="batch", batch_size="29")
+    forward, backward = (details(run, phase=phase)["cards"] for phase in (FORWARD, BACKWARD))
+    assert "running mean" in keyed(forward[1]["note"]) and "agrees" in keyed(backward[2]["note"])
+
+
+def test_a_persons_own_curve_and_optimizer_are_worked_through():
+    def ball(gradient, memory, rate, count):
+        memory[0] = 0.5 * memory[0] + rate * gradient
+        return memory[0]
+
+    formulas = {"formula": r"z~·~\tanh(z)", "slope_formula": r"\tanh(z) +~z -~a~·~\tanh(z)"}
+    curve = Activation("bowl", lambda z: z * np.tanh(z), lambda z, a: np.tanh(z) + z - a * np.tanh(z), **formulas)
+    run = trained(1, activation=curve, optimizer=Optimizer("ball", ball, 1), lr="0.01")
+    for phase in (FORWARD, BACKWARD):
+        for card in details(run, phase=phase)["cards"]:
+            for *_, working, result in card["lines"]:
+                assert_checks(working, result)
+    shown = details(run, phase=UPDATE, source=0)
+    (_, call, change), (*_, after) = shown["cards"][-1]["lines"]
+    g, memory, rate, count = (calculator([part]) for part in keyed(call).removeprefix("ball(")[:-1].split(", "))
+    assert float(printed(change)[0]) == pytest.approx(ball(float(g), [float(memory)], float(rate), count), rel=1e-4)
+    run.seek(shown["doneAt"])
+    assert run.weights()[0][0][0, 0] == pytest.approx(float(printed(after)[0]), rel=1e-5)
+
+
+@given(st.lists(one_of("{", "}", "^", "_", "z", r"\frac", r"\sqrt", r"\underbrace"), max_size=8))
+def test_a_malformed_formula_of_ones_own_keeps_its_letters(tokens):
+    assert str(typeset("".join(f"{token}1" if len(token) > 1 else token for token in tokens))).count(
+        "'z'"
+    ) == tokens.count("z")
 
 
 def test_ten_classes_and_a_hopeless_answer_check_too():

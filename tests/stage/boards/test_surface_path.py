@@ -62,6 +62,13 @@ def test_the_path_is_the_lanes_own_and_the_map_reads_its_losses(epoch, optimizer
     assert epochs == sorted(epochs) and (epochs[0], epochs[-1]) == (0, epoch)
 
 
+@pytest.mark.parametrize("norm", ["batch", "layer"])
+def test_the_map_reads_the_lanes_losses_with_normalisation_skips_dropout_and_a_typed_weight(norm):
+    extras = {"skip": "yes", "dropout": "0.2", "optimizer": "adamw", "lr": "0.01", "typed_weights": "1:2:1:1:1:3"}
+    run = trained(2, hidden="3,3", seed="1,2", norm=norm, **extras)
+    assert "no unit drops out" in assert_the_map_reads_the_lanes_losses(run, 1)["caption"]
+
+
 def test_the_curve_beside_the_map_is_the_races_curve():
     run = trained(40, lr="0.1,0.3")
     details = picture(run, 1)

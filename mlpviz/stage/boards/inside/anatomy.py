@@ -21,7 +21,7 @@ def anatomy(run: Run) -> dict[str, Any]:
         {
             "sizes": list(run.locate(number)[0].network.sizes),
             "activation": ACTIVATIONS[lane.activation].label,
-            "undrawn": _undrawn(run.locate(number)[0].network.architecture),
+            "extras": _extras(run.locate(number)[0].network.architecture),
             "inputs": list(run.feeds[number].input_names),
         }
         for number, lane in enumerate(experiment.lanes)
@@ -35,14 +35,10 @@ def anatomy(run: Run) -> dict[str, Any]:
     }
 
 
-def _undrawn(plan: Architecture) -> str:
-    """What a diagram of units and weights leaves out."""
-    extras = {
-        f"{plan.norm} normalisation": plan.norm != "none",
-        "skip connections": any(map(plan.skips, range(len(plan.hidden)))),
-        "dropout, which acts only in updates": plan.dropout > 0,
-    }
-    return "" if plan.plain else f" Not drawn: {', '.join(name for name, there in extras.items() if there)}."
+def _extras(plan: Architecture) -> dict[str, Any]:
+    """What hidden layers do besides their activation. `skips` lists the columns that add the one before them."""
+    skips = [depth + 1 for depth in range(len(plan.hidden)) if plan.skips(depth)]
+    return {"norm": plan.norm if plan.hidden else "none", "skips": skips, "dropout": bool(plan.hidden and plan.dropout)}
 
 
 def trouble(run: Run, lane: int, needs_rows: bool = True) -> str:

@@ -24,7 +24,7 @@ def forward_cards(step: Step, weight: Weight) -> list[Card]:
     z, a, value = symbol("z", layer, unit), symbol("a", layer, unit), step.z[layer][unit]
     block = step.block(layer)
     if block and block.norm:
-        z, value = symbol("u", layer, unit), block.sum[0, 0, unit]
+        z, value = symbol("u", layer, unit), block.sum[0, step.place, unit]
     rule = f"Σ_i~{symbol('a', layer - 1, 'i')}~{symbol('W', layer, f'i,{unit + 1}')} +~{symbol('b', layer, unit)}"
     summed = Card(
         "Weigh and add",
@@ -34,7 +34,8 @@ def forward_cards(step: Step, weight: Weight) -> list[Card]:
     )
     if layer < len(step.z) - 1:
         normalised, skipped = block_cards.normalise(step, layer, unit), block_cards.skip(step, layer, unit)
-        return [summed, *normalised, _activation_card(step, layer, unit), *skipped]
+        dropped = block_cards.drop(step, layer, unit)
+        return [summed, *normalised, _activation_card(step, layer, unit), *dropped, *skipped]
     if step.network.loss is CROSS_ENTROPY:
         return [summed, _softmax_card(step, unit)]
     note = "With squared error, the output layer applies no curve."
@@ -42,19 +43,19 @@ def forward_cards(step: Step, weight: Weight) -> list[Card]:
 
 
 def _activation_card(step: Step, layer: int, unit: int) -> Card:
-    f, truth = step.network.activations[0], step.flow.responses[layer][0, unit]
+    f, truth = step.network.activations[0], step.responses[layer][unit]
 
     def working(show: Show) -> Term:
         z = show(step.z[layer][unit])
         return applied(f.formula, "z", z, f.curve(np.array([float(z.value)]))[0][0])
 
     plan, digits = step.network.architecture, _sure_digits(f, step.z[layer][unit], truth)
-    if plan.skips(layer):
+    if step.masks(layer) is not None:
+        name, note = "f(z)", "Dropout decides whether this goes on."
+    elif plan.skips(layer):
         name, note = "f(z)", "The skip adds this to the layer's input."
     else:
         name, note = symbol("a", layer, unit), "This activation is what the next layer receives."
-    if plan.dropout:
-        note += f" In an update, dropout makes it 0 with chance {plan.dropout:g}, or else scales it up."
     return Card(f"Apply {f.label}", [line(name, f.formula, working, truth, digits)], note)
 
 
@@ -121,17 +122,18 @@ def error_card(step: Step, weight: Weight) -> Card:
         worked = line(name, rule, lambda show: show(a) - show(step.targets[unit]), truth)
         return Card("The output's error", [worked], "The error $δ$ is how fast the loss grows with the unit's sum $z$.")
     errors, weights = step.delta[layer + 1], step.network.weights[layer + 1][0, unit]
-    z, response, slope = step.z[layer][unit], step.flow.responses[layer][0, unit], step.slope(layer, unit)
+    z, response, slope = step.z[layer][unit], step.responses[layer][unit], step.slope(layer, unit)
     block, back = step.block(layer), float(errors @ weights)
-    bypassed = float(block.bypassed[0, 0, unit]) if block and block.bypassed is not None else None
+    bypassed = float(block.bypassed[0, step.place, unit]) if block and block.bypassed is not None else None
 
     def arriving(show: Show) -> Term:
         summed = products(errors, weights, show)
         return summed if bypassed is None else summed + show(bypassed).labelled("through the skip")
 
     def steepness(show: Show) -> Term:
-        if re.search(r"\bz\b", f.slope_formula):
-            return applied(f.slope_formula, "z", show(z), f.curve(np.array([float(show(z).value)]))[1][0])
+        if re.search(r"(?<![a-zA-Z])z(?![a-zA-Z])", f.slope_formula):
+            a, exact = (each[0] for each in f.curve(np.array([float(show(z).value)])))
+            return applied(applied(f.slope_formula, "z", show(z), exact).latex, "a", show(a), exact)
         slopes = f.slopes(np.array([z]), np.array([float(show(response).value)]))
         return applied(f.slope_formula, "a", show(response), slopes[0])
 
@@ -144,7 +146,7 @@ def error_card(step: Step, weight: Weight) -> Card:
         line("s", rule, arriving, back),
         line("f'(z)", f.slope_formula, steepness, slope, DIGITS if f.in_place else _sure_digits(f, z, slope)),
     ]
-    if block and (block.norm or block.skip):
+    if block and (block.norm or block.skip or block.dropout):
         more, words = block_cards.error_lines(step, block, unit, back, slope)
         lines, note = lines + more, note + words
     else:
@@ -168,14 +170,17 @@ def gradient_card(step: Step, weight: Weight) -> Card:
 
 def check_card(step: Step, weight: Weight) -> Card:
     raised, lowered = step.nudged_losses(weight)
-    estimate, gradient = step.finite_difference(weight), step.gradient(weight)
+    estimate, gradient = step.finite_difference(weight), step.checked_gradient(weight)
 
     def working(show: Show) -> Term:
         ends = show(raised).labelled("loss at w + h"), show(lowered).labelled("loss at w − h")
         return (ends[0] - ends[1]) / show(2 * NUDGE).labelled("2h")
 
     note = "Nudge the weight each way and run forward again. "
-    if np.isclose(estimate, gradient, rtol=1e-4, atol=1e-9 * max(1, step.loss)):
+    if step.coupled:
+        mean = shown(gradient, FINE).latex
+        note += f"Normalisation ties the samples together, so this is the batch's loss. Its mean gradient is ${mean}$. "
+    if np.isclose(estimate, gradient, rtol=1e-4, atol=1e-9 * max(1, raised)):
         note += "✓ This agrees with back-propagation."
     else:
         note += "The two differ here, because within the nudge the loss has a corner or bends sharply."

@@ -19,7 +19,8 @@ from mlpviz.training.run import Run
 
 BINS = 41  # odd, so that 0 is the middle of a bin
 MOST_VALUES = 4000  # behind one histogram
-SIZE_RANGE = (-8, 2)  # powers of ten, on the log axis
+SIZE_RANGE, SIZE_STRIDE = (-8, 2), 8  # powers of ten, on the log axis, which grows by strides
+DEEP = 10  # hidden layers, past which their errors differ too much in size to share a plain axis
 WORK_SECONDS = 0.04
 
 
@@ -57,6 +58,16 @@ def thinned(values: Floats) -> Floats:
     return np.asarray(values[np.divmod(np.arange(MOST_VALUES) * 1_000_003 % values.size, values.shape[1])])
 
 
+def size_range(layers: list[Floats]) -> tuple[float, float]:
+    """Wide enough for errors that vanish or explode over many layers."""
+    powers = [np.log10(size) for values in layers if 0 < (size := spread(values)) < np.inf]
+    low, high = SIZE_RANGE
+    under, over = (
+        np.ceil(max(each, 0) / SIZE_STRIDE) for each in (low - min(powers, default=0), max(powers, default=0) - high)
+    )
+    return float(low - SIZE_STRIDE * under), float(high + SIZE_STRIDE * over)
+
+
 def histogram(values: Floats, low: float, high: float) -> Floats:
     """Counts. The end bins also take whatever lies beyond them."""
     with np.errstate(all="ignore"):
@@ -83,17 +94,18 @@ class SignalsBoard(Board):
         flows = [(side, flow_now(run, side["lane"])) for side in sides if not side["trouble"]]
         for side, flow in flows:
             side["colours"] = layer_colours(len(flow.z) - 1, view.dark)
-        logarithmic = bool(view.option("sizes", False))
+        logarithmic = view.option("sizes", any(len(run.experiment.lanes[lane].hidden) > DEEP for lane in lanes))
         axes = {}
         for quantity in signal_charts.QUANTITIES:
             samples = [[thinned(values) for values in getattr(flow, quantity)] for _, flow in flows]
             if quantity != "gradients":  # as in the paper: the output layer's would only stretch the axis
                 samples = [layers[:-1] or layers for layers in samples]
             log = logarithmic and quantity != "activations"
-            low, high = SIZE_RANGE if log else self._steady_range(quantity, [each for s in samples for each in s])
+            every = [values for layers in samples for values in layers]
+            low, high = size_range(every) if log else self._steady_range(quantity, every)
             axes[quantity] = {"low": low, "high": high, "log": log}
             for (side, flow), layers in zip(flows, samples, strict=True):
-                placed = [np.log10(np.abs(values) + 1e-30) for values in layers] if log else layers
+                placed = [np.log10(np.abs(values, dtype=float) + 1e-99) for values in layers] if log else layers
                 side[quantity] = {
                     "counts": np.array([histogram(values, low, high) for values in placed]),
                     "spreads": [spread(values) for values in getattr(flow, quantity)[: len(layers)]],

@@ -3,10 +3,11 @@
 import numpy as np
 
 from mlpviz.analysis.one_step import Step, Update, Weight
+from mlpviz.core.arrays import Floats
 from mlpviz.experiment.settings import MAX_EPOCHS
 from mlpviz.stage.board import Board, Payload, View
 from mlpviz.stage.boards.inside import formulas
-from mlpviz.stage.boards.inside.anatomy import anatomy, columns, shown_part, shown_weights, trouble, whole, window
+from mlpviz.stage.boards.inside.anatomy import anatomy, columns, shown_weights, trouble, whole, window
 from mlpviz.stage.boards.inside.cards import Card
 from mlpviz.stage.boards.inside.update_cards import batch_card, descent_card
 from mlpviz.training.run import Run
@@ -22,7 +23,7 @@ def chosen(run: Run, view: View) -> tuple[Upcoming, int, Step, Weight]:
     stack, place = run.locate(view.lane)
     upcoming = stack.upcoming(run.epoch, place)
     sample = whole(view, "sample", 0, len(upcoming.batch))
-    step = Step(run, view.lane, int(upcoming.batch[sample]), upcoming.rows)
+    step = Step(run, view.lane, sample, upcoming)
     sizes = step.network.sizes
     layer = whole(view, "layer", 0, len(sizes) - 1)
     # Unless the viewer chose one, the strongest input makes the best example: a blank pixel has no gradient.
@@ -41,6 +42,11 @@ def _cards(run: Run, view: View, sample: int, step: Step, weight: Weight) -> lis
         return [card(step, weight) for card in (formulas.error_card, formulas.gradient_card, formulas.check_card)]
     update = Update(run, view.lane)
     return [batch_card(step, update, weight, sample), descent_card(step, update, weight)]
+
+
+def _gradients(step: Step, layer: int, sources: range, units: range) -> Floats:
+    """The sample's own, (sources + 1, units), with the biases last."""
+    return np.outer(step.inputs(layer)[[*sources, -1]], step.delta[layer][units]).astype(np.float32)
 
 
 def _timing(run: Run, done_at: float) -> Payload:
@@ -63,14 +69,14 @@ class StepBoard(Board):
         if message := trouble(run, view.lane):
             return {"lane": view.lane, "trouble": message}
         upcoming, sample, step, weight = chosen(run, view)
-        sizes, flow = step.network.sizes, step.flow
+        sizes = step.network.sizes
         wanted = {len(sizes) - 1: int(step.targets.argmax()), weight.layer + 1: weight.unit}
         wanted[weight.layer] = weight.source if weight.source < sizes[weight.layer] else 0
         wanted.setdefault(0, int(np.abs(step.a[0]).argmax()))
         windows = [
             window(size, size if size <= WHOLE else SHOWN, wanted.get(column, 0)) for column, size in enumerate(sizes)
         ]
-        parts = zip(flow.gradients, flow.bias_gradients, windows, windows[1:], strict=False)
+        masks = [None, *map(step.masks, range(len(sizes) - 1))]
         with np.errstate(all="ignore"):
             frame: Payload = {
                 "lane": view.lane,
@@ -81,7 +87,11 @@ class StepBoard(Board):
                 "chosen": {"layer": weight.layer, "source": weight.source, "unit": weight.unit},
                 "columns": columns(windows),
                 "weights": shown_weights(step.network, windows),
-                "gradients": [shown_part(*part) for part in parts],
+                "gradients": [_gradients(step, layer, *windows[layer : layer + 2]) for layer in range(len(sizes) - 1)],
+                "dropped": [
+                    [] if each is None else (each[step.place, units] == 0).tolist()
+                    for each, units in zip(masks, windows, strict=True)
+                ],
                 "a": [a[units].tolist() for a, units in zip(step.a, windows, strict=True)],
                 "delta": [delta[units].tolist() for delta, units in zip(step.delta, windows[1:], strict=True)],
                 "targets": step.targets.tolist(),

@@ -130,7 +130,8 @@ def _cut(run: Run, cut: Cut) -> Ground:
         along = "the path's main direction" if cut.kind == "trail" else "the line from step 0 to now"
         moved = np.any(list(plane.landmarks.values()))
         titles = [f"Distance along {along}" if moved else "Distance downhill", "Distance sideways"]
-    affordable = int(sqrt(GRID_PRODUCTS / (len(plane.rows) * len(plane.origin))))
+    cost = len(plane.origin) * (1 if plane.network.architecture.plain else 2)  # the extras take as long as the weights
+    affordable = int(sqrt(GRID_PRODUCTS / (len(plane.rows) * cost)))
     side, points = min(max(affordable, 13), 41 if cut.sharp else 21), list(plane.landmarks.values())
     # A line through each landmark makes the map read the lane's own loss there. A coarse map has room for a few.
     if len(points) > 3 and not (cut.sharp and side + len(points) <= affordable):
@@ -177,6 +178,14 @@ def _terrain(ground: Ground) -> surface_charts.Terrain:
     return surface_charts.Terrain(ground.plane, ground.grid, ground.heights, ground.marked, ground.titles)
 
 
+def _as_tested(plane: Slice) -> str:
+    plan = plane.network.architecture
+    ways = ["no unit drops out"] * bool(plan.dropout) + ["normalisation uses running statistics"] * (
+        plan.norm == "batch"
+    )
+    return f" As on the race's curves, {' and '.join(ways)}." if ways and plan.hidden else ""
+
+
 def _trail_picture(ground: Ground, dark: bool) -> Payload:
     plane, colour = ground.plane, lane_colour(ground.cut.lane)
     dots = {epoch: loss for epoch, loss in zip(plane.landmarks, ground.marked.tolist(), strict=True) if isfinite(loss)}
@@ -191,7 +200,7 @@ def _trail_picture(ground: Ground, dark: bool) -> Payload:
         words += " The lane has diverged, and its path ends where it flew off."
     return {
         "cut": "trail",
-        "caption": f"Up to epoch {ground.epoch:.6g}. {words}",
+        "caption": f"Up to epoch {ground.epoch:.6g}. {words}{_as_tested(plane)}",
         "map": surface_charts.trail_map(_terrain(ground), dots, colour, dark),
         "curves": surface_charts.trail_curve(curve, dots, colour, dark),
     }
@@ -202,7 +211,8 @@ def _descent_picture(ground: Ground, contest: Contest, dark: bool) -> Payload:
     place = (ground.descents[0].points[0] - plane.centre) / plane.width + 0.5
     return {
         "cut": ground.cut.kind,
-        "caption": f"Epoch {ground.epoch:.6g}, loss on {rows} training samples. {PLANES[ground.cut.kind]} {DESCENTS}",
+        "caption": f"Epoch {ground.epoch:.6g}, loss on {rows} training samples. {PLANES[ground.cut.kind]} {DESCENTS}"
+        + _as_tested(plane),
         "rateIndex": RATE_FACTORS.index(contest.rate_factor),
         "rate": ground.rate * contest.rate_factor,
         "start": (place * (PLACES - 1)).round().tolist(),

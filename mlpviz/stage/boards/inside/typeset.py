@@ -17,7 +17,13 @@ _SCRIPTS = {"^": "sup", "_": "sub"}
 
 
 def typeset(latex: str) -> list[Node]:
-    return _row(deque(_TOKENS.findall(latex)))
+    """A person's own formula may be malformed: its braces are then closed, or passed over."""
+    tokens = deque(_TOKENS.findall(latex))
+    nodes = _row(tokens)
+    while tokens:
+        tokens.popleft()
+        nodes += _row(tokens)
+    return nodes
 
 
 def prose(text: str) -> list[Node]:
@@ -38,11 +44,12 @@ def _row(tokens: deque[str]) -> list[Node]:
 
 
 def _argument(tokens: deque[str]) -> list[Node]:
-    if tokens[0] != "{":
-        return [_next(tokens)]
+    if not tokens or tokens[0] != "{":
+        return [_next(tokens)] if tokens else []
     tokens.popleft()
     nodes = _row(tokens)
-    tokens.popleft()
+    if tokens:
+        tokens.popleft()
     return nodes
 
 
@@ -59,7 +66,7 @@ def _next(tokens: deque[str]) -> Node:
     if token in (r"\frac", r"\tfrac"):
         return ["row", "(", *_argument(tokens), "/", *_argument(tokens), ")"]
     if token == r"\underbrace":
-        return ["labelled", ["row", *_argument(tokens)], _next(tokens)]
+        return ["labelled", ["row", *_argument(tokens)], _next(tokens) if tokens else ""]
     if token.startswith(r"\text{"):
         return token[len(r"\text{") : -1]
     if token.isalpha() and token != "Σ":

@@ -44,11 +44,7 @@ def batch_card(step: Step, update: Update, weight: Weight, sample: int) -> Card:
         title = "From the sample to the batch"
         lines = [line(r"\text{share}", "", product, own), line("g", "", mean, weight.of(update.gradient))]
         note = f"The gradient $g$ is the mean of the shares of the batch's {size:,} samples."
-    plan = step.network.architecture
-    if not plan.plain and (plan.dropout or (plan.norm == "batch" and size > 1)):
-        causes = ["units drop out"] * bool(plan.dropout) + ["normalisation uses the batch"] * (plan.norm == "batch")
-        note += f" In an update {' and '.join(causes)}, so the share is not the gradient of the sample on its own."
-    elif not isclose(own, step.gradient(weight), rel_tol=1e-3):
+    if not isclose(own, step.gradient(weight), rel_tol=1e-3):
         note += f" The race rounds to float32; with more digits the share is ${shown(step.gradient(weight)).latex}$."
     return Card(title, lines, note, product_terms(("row", "input · error"), inputs, errors, update.batch.tolist()))
 
@@ -141,7 +137,18 @@ def _optimizer_lines(update: Update, weight: Weight, g: float, change: float) ->
             return _adam_lines(update, g, before, after, change)
         case "rmsprop":
             return _rmsprop_lines(rate, g, before[0], after[0], change)
-    return [(STEP, rf"\mathbf{{{shown(change).latex}}}")]
+    return [_own_rule_line(update, g, before, change)]
+
+
+def _own_rule_line(update: Update, g: float, memory: list[float], change: float) -> Line:
+    """A person's own code cannot be spelt out, but what it was given for this weight can."""
+    given = [("g", g), *(("memory", each) for each in memory), ("η", update.rate), ("count", update.trainer.updates)]
+    arguments = ", ".join(shown(value, WEIGHT_DIGITS).labelled(name).latex for name, value in given)
+    return (
+        STEP,
+        rf"\text{{{update.trainer.optimizer.name}}}({arguments})",
+        rf"\mathbf{{{shown(change, WEIGHT_DIGITS).latex}}}",
+    )
 
 
 def _rmsprop_lines(rate: float, g: float, before: float, v: float, change: float) -> list[Line]:

@@ -4,6 +4,7 @@
 
 const HEAD = 40;
 const FOOT = 44;
+const ARCH = 16; // the room for a skip's arrow
 const SHADES = 8; // edges of one shade and sign are drawn together, the faintest first
 const REACH = 5; // how near, in pixels, the pointer has to be to an edge
 const DIAMOND = [0, 1, 2, 3].map((corner) => [Math.cos((corner * Math.PI) / 2), Math.sin((corner * Math.PI) / 2)]);
@@ -19,6 +20,12 @@ export function unitName(scene, { sizes, inputs }, { column, unit }) {
 
 export function sourceName(scene, lane, { layer, source }) {
   return source === lane.sizes[layer] ? "bias" : unitName(scene, lane, { column: layer, unit: source });
+}
+
+/** Words for what `Diagram.blocks` draws. */
+export function blockKey({ norm, skips }) {
+  const bars = norm === "none" ? "" : ` Bars mark ${norm} normalisation.`;
+  return `${bars}${skips.length ? " Arrows are skips: each unit adds the one before it." : ""}`;
 }
 
 // Where a weight lies in a frame's (sources + 1, units) array for its layer, or -1 if it is not drawn.
@@ -42,9 +49,9 @@ export function largest(layers, columns, least) {
 
 export class Diagram {
   // `box` is { widest, tallest, square, left, right, top }: the limits of a unit's size, and the room for labels.
-  constructor(context, { width, height, from, to }, ink, sizes, columns, box) {
-    Object.assign(this, { context, height, ink, sizes, columns });
-    const head = HEAD + (box.top ?? 0);
+  constructor(context, { width, height, from, to }, ink, { sizes, extras }, columns, box) {
+    Object.assign(this, { context, height, ink, sizes, extras, columns });
+    const head = HEAD + (box.top ?? 0) + (extras.skips.length ? ARCH : 0);
     const pitch = (count) => Math.min((height - head - FOOT) / Math.max(count, 1), box.tallest * 1.35);
     const span = width - box.left - box.right;
     this.boxes = columns.map(({ count }, column) => {
@@ -109,12 +116,13 @@ export class Diagram {
     // Where many edges cross a narrow gap, thick ones would run together.
     const crowd = Math.max(...layers.map((values) => values.length));
     const widest = Math.min(4, Math.max(1.5, (2.5 * (this.centres[1] - this.centres[0])) / crowd));
+    const thinning = Math.min(1, Math.max(0.35, (1.4 * (this.centres[1] - this.centres[0])) / crowd));
     for (const strong of [0, 1]) {
       groups.forEach((pair, index) => {
         const size = (index >> 1) / (SHADES - 1);
         context.globalAlpha = strong
-          ? Math.min(1, matters ? 0.65 + 0.7 * size : 0.16 + 0.8 * size ** 1.5)
-          : 0.07 + 0.08 * size;
+          ? Math.min(1, matters ? 0.65 + 0.7 * size : thinning * (0.16 + 0.8 * size ** 1.5))
+          : thinning * (0.07 + 0.08 * size);
         context.lineWidth = 0.7 + (widest - 0.7) * size;
         context.strokeStyle = index % 2 ? ink.negative : ink.positive;
         context.setLineDash(index % 2 ? [9, 5] : []);
@@ -149,6 +157,27 @@ export class Diagram {
       context.fillStyle = ink.paper;
       context.fillRect(x - radius * 0.6, y - 0.7, radius * 1.2, 1.4);
       if (value > 0) context.fillRect(x - 0.7, y - radius * 0.6, 1.4, radius * 1.2);
+    });
+  }
+
+  // An arrow over a layer for its skip, and a bar before what is normalised together: a whole layer, or each unit.
+  blocks() {
+    const { context, ink, extras } = this;
+    Object.assign(context, { strokeStyle: ink.text, fillStyle: ink.text, lineWidth: 1.3 });
+    for (const column of extras.skips.filter(this.inView)) {
+      const [from, to, y] = [this.centres[column - 1] + 5, this.centres[column] - 5, this.boxes[column][0].y - 2];
+      context.beginPath();
+      context.moveTo(from, y);
+      context.bezierCurveTo(from, y - ARCH, to, y - ARCH, to, y);
+      context.moveTo(to - 6, y - 4);
+      context.lineTo(to, y);
+      context.lineTo(to + 2, y - 7);
+      context.stroke();
+    }
+    this.boxes.slice(1, -1).forEach((boxes, index) => {
+      if (extras.norm === "none" || !this.inView(index + 1)) return;
+      const whole = { ...boxes[0], h: boxes.at(-1).y + boxes[0].h - boxes[0].y };
+      for (const { x, y, h } of extras.norm === "layer" ? [whole] : boxes) context.fillRect(x - 4, y, 2, h);
     });
   }
 

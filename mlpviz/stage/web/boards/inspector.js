@@ -47,7 +47,10 @@ export class Inspector {
     context.imageSmoothingEnabled = !frame.input;
     context.fillStyle = ink.paper;
     // The whole network's answer is the one tile in the atlas's last column.
+    const { large } = frame;
+    const finer = large && (overview ? large.column < 0 : large.column === place.column && large.unit === place.unit);
     if (fitted) context.fillRect(0, 0, box.w, box.h);
+    else if (finer) context.drawImage(large.picture, 0, 0, box.w, box.h);
     else drawTile(context, box, frame, ...(overview ? [sizes.length, 0] : [place.column, row]), ink, 0.5);
     const pixels = frame.input && place.column === 1;
     if (this.points && size.width && (fitted || !frame.fit)) {
@@ -117,7 +120,8 @@ function facts(scene, frame, target, unit) {
   }
   if (!frame.rows) return "There are no training points to measure on yet.";
   const flat = unit.flat === undefined ? "" : `, and ${percent(unit.flat)} of them on the flat of its curve`;
-  return `Over ${frame.rows} training samples: mean ${figure(unit.mean, 3)}, spread ${figure(unit.spread, 3)}${flat}.`;
+  const norm = "gain" in unit ? ` Gain ${figure(unit.gain, 4)}, shift ${figure(unit.shift, 4)}.` : "";
+  return `Over ${frame.rows} training samples: mean ${figure(unit.mean, 3)}, spread ${figure(unit.spread, 3)}${flat}.${norm}`;
 }
 
 function labelStripes(context, { width, height }, ink, names) {

@@ -1,7 +1,7 @@
 // The live network: edges by sign and size, and in each unit a picture of what it responds to.
 
 import { el, setText } from "../dom.js";
-import { Diagram, largest } from "./diagram.js";
+import { Diagram, blockKey, largest } from "./diagram.js";
 import { Inspector } from "./inspector.js";
 import { drawTile } from "./tiles.js";
 import { Typing } from "./typing.js";
@@ -12,10 +12,17 @@ const MAPS = "Each square is one unit's activation across the input plane.";
 const SLICES = "Each square is one unit's activation as the two chosen inputs vary, with the others at their means.";
 const PICTURES = "First-layer squares show a weight for each pixel; later ones, the mean activation on each class.";
 const CURVES = "Each square is one unit's activation along the input.";
+const REST_MS = 150; // of the pointer on a unit
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const DEEP = 12; // layers, from which the diagram is too long to find one by scrolling
+
+function asTested({ norm, dropout }) {
+  const running = norm === "batch" ? " Squares use its running statistics, and gradients the samples' own." : "";
+  return `${running}${dropout ? " Dropout acts only in updates, so it is off here." : ""}`;
+}
 
 export default function mount(root, stage) {
-  let [scene, frame, diagram, hovered, pinned] = [];
+  let [scene, frame, diagram, hovered, pinned, resting] = [];
   const lane = laneSelect(stage);
   const edges = segmented("Edges show", ["Weights", "Gradients"], () => paint(frame));
   const stretch = checkbox("Boost faint units", stage, "stretch");
@@ -24,6 +31,10 @@ export default function mount(root, stage) {
     select("Up", (up) => stage.setOptions({ up })),
   ];
   const pager = stepper("Wide layers, page", (page) => stage.setOptions({ page }));
+  const finder = stepper(
+    "Go to layer",
+    (layer) => diagram && visit({ column: layer + 1, unit: frame.columns[layer + 1].first }),
+  );
   const sheet = new Sheet(stage, () => paint(frame));
   const [legend, caption, trouble] = [edgeLegend(), el("p", { class: "inside-note" }), notice()];
   const inspector = new Inspector(stage);
@@ -42,6 +53,7 @@ export default function mount(root, stage) {
       edges.node,
       stretch.node,
       pager.node,
+      finder.node,
       ...axes.map(({ node }) => node),
       wiring.node,
     ),
@@ -52,6 +64,13 @@ export default function mount(root, stage) {
   function focus(hover, pin) {
     [hovered, pinned] = [hover, pin];
     paint(frame);
+    // The unit in the panel is drawn finer from the next frames on. A paused race has none coming, so it asks.
+    const { column = -1, unit = 0 } = hovered ?? pinned ?? {};
+    const { options } = stage.view;
+    if (column === (options.largeColumn ?? -1) && unit === (options.largeUnit ?? 0)) return;
+    stage.view.options = { ...options, largeColumn: column, largeUnit: unit };
+    clearTimeout(resting);
+    resting = setTimeout(() => stage.player.playing || stage.player.refresh(), REST_MS);
   }
 
   /** A weight or a bias opens the box to type it in. */
@@ -59,6 +78,11 @@ export default function mount(root, stage) {
     if (scene.editable && place && "source" in place) typing.open(scene, frame, place);
     else typing.close();
     focus(null, place);
+  }
+
+  function visit(place) {
+    sheet.reveal(diagram.centres[place.column]);
+    choose(place);
   }
 
   sheet.onPointer(
@@ -79,8 +103,7 @@ export default function mount(root, stage) {
     const from = diagram.box(pinned ?? {}) ? pinned : null;
     const column = clamp(from ? from.column + across : 1, columns[0].count ? 0 : 1, columns.length - 1);
     const row = from ? from.unit - columns[from.column].first + down : 0;
-    sheet.reveal(diagram.centres[column]);
-    choose({ column, unit: columns[column].first + clamp(row, 0, columns[column].count - 1) });
+    visit({ column, unit: columns[column].first + clamp(row, 0, columns[column].count - 1) });
     return true;
   });
 
@@ -93,7 +116,7 @@ export default function mount(root, stage) {
       diagram = null;
       return;
     }
-    const { sizes, activation, label } = scene.lanes[frame.lane];
+    const { sizes, activation, label, extras } = scene.lanes[frame.lane];
     const kind = edges.value ? "gradients" : "weights";
     const scale = largest(frame[kind], frame.columns, edges.value ? 1e-30 : frame.reference);
     const roomFor = (names) => Math.min(110, 18 + 7 * Math.max(2, ...names.map((name) => name.length)));
@@ -105,7 +128,7 @@ export default function mount(root, stage) {
     ];
     const { context, size, ink } = sheet.begin(left + right + 76 * (sizes.length - 1));
     const box = { tallest: 60, square: true, left, right, top };
-    diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
+    diagram = new Diagram(context, size, ink, scene.lanes[frame.lane], frame.columns, box);
     const target = [hovered, pinned].find((each) => each && diagram.box(each));
 
     const touches = (column, unit) => target.column === column && target.unit === unit;
@@ -125,6 +148,7 @@ export default function mount(root, stage) {
         diagram.text(scene.outputs[unit], box.x + box.w + 6, y, { align: "left", room, size: 13 });
       }
     });
+    diagram.blocks();
     diagram.biases(frame[kind], scale);
     if (target && "source" in target) diagram.highlight({ ...target, layer: target.column - 1 });
     const arrived = typed.filter(({ epoch }) => epoch <= frame.epoch);
@@ -137,6 +161,8 @@ export default function mount(root, stage) {
       diagram.text(`${word}±${figure(value, 2)}`, x, size.height - 12, { color: ink.muted });
     });
 
+    finder.node.hidden = sizes.length - 1 < DEEP;
+    finder.set(Math.max((pinned?.column ?? 0) - 1, 0), sizes.length - 1);
     pager.set(frame.page, frame.pages);
     pager.node.hidden = frame.pages < 2;
     legend.set(`full thickness: ${figure(scale, 2)}${arrived.length ? "\u2003◇ typed" : ""}`, ink);
@@ -144,7 +170,7 @@ export default function mount(root, stage) {
     const meaning = edges.value ? " A gradient is how fast the loss grows with a weight." : "";
     setText(
       caption,
-      `${squares} Under each layer is the typical size of its ${kind}.${meaning}${scene.lanes[frame.lane].undrawn}`,
+      `${squares} Under each layer is the typical size of its ${kind}.${meaning}${blockKey(extras)}${asTested(extras)}`,
     );
     const keys = `Arrow keys choose a unit${scene.editable ? ", and Enter changes it" : ""}.`;
     sheet.describe(`Diagram of the lane ${label}, with layers of ${sizes.join(", ")} units. ${keys}`);
@@ -167,7 +193,10 @@ export default function mount(root, stage) {
 
   return {
     setScene(next) {
-      if (next.origin !== scene?.origin) [hovered, pinned, inspector.points] = [];
+      if (next.origin !== scene?.origin) {
+        [hovered, pinned, inspector.points] = [];
+        stage.view.options = { ...stage.view.options, largeColumn: -1 };
+      }
       [scene, frame, diagram] = [next];
       for (const axis of axes) {
         axis.offer(scene.axes);

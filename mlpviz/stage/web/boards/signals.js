@@ -194,6 +194,7 @@ export default function mount(root, stage) {
   function paint(next) {
     if (!next || !scene) return;
     frame = next;
+    sizes.suggest(frame.axes.deltas.log);
     sides.forEach((side, index) => {
       side.paint(scene, frame, frame.sides[index]);
     });

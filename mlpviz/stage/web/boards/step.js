@@ -2,7 +2,7 @@
 
 import { el, setText } from "../dom.js";
 import { cardPanel } from "./cards.js";
-import { Diagram, columnTitle, largest, sourceName, unitName } from "./diagram.js";
+import { Diagram, blockKey, columnTitle, largest, sourceName, unitName } from "./diagram.js";
 import { Sheet, button, edgeLegend, figure, laneSelect, notice, segmented, select, stepper } from "./widgets.js";
 
 const [FORWARD, LOSS, BACKWARD, UPDATE] = [0, 1, 2, 3];
@@ -111,7 +111,9 @@ export default function mount(root, stage) {
     );
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
-    setText(story, `${STORIES[phase]} Click any unit or edge.${scene.lanes[frame.lane].undrawn}`);
+    const { extras } = scene.lanes[frame.lane];
+    const dropped = extras.dropout ? " Dashed units drop out in this update." : "";
+    setText(story, `${STORIES[phase]} Click any unit or edge.${blockKey(extras)}${dropped}`);
     if (stage.player.playing) cards.show({ cards: [] });
     thumbnail.hidden = !frame.pixels;
     if (frame.pixels)
@@ -125,7 +127,7 @@ export default function mount(root, stage) {
     const nameRoom = scene.regression ? 0 : scene.outputs.some((name) => name.length > 2) ? 90 : 18;
     const { context, size, ink } = sheet.begin(left + nameRoom + 90 + 112 * sizes.length);
     const box = { widest: 72, tallest: 26, left, right: nameRoom + 90 };
-    diagram = new Diagram(context, size, ink, sizes, frame.columns, box);
+    diagram = new Diagram(context, size, ink, scene.lanes[frame.lane], frame.columns, box);
     const centre = diagram.centres[phase === LOSS ? last : chosen.layer + 1];
     if (centre !== followed) sheet.node.scrollLeft = centre - 0.6 * sheet.node.clientWidth; // on a narrow screen
     followed = centre;
@@ -143,8 +145,11 @@ export default function mount(root, stage) {
       const [y, value] = [box.y + box.h / 2, showsError(column) ? frame.delta[column - 1][row] : frame.a[column][row]];
       context.fillStyle = showsError(column) ? ink.panel : ink.paper;
       context.fillRect(box.x, box.y, box.w, box.h);
+      const out = frame.dropped[column][row];
+      context.setLineDash(out ? [3, 3] : []);
       diagram.outline(box, phase === LOSS ? column === last : column === chosen.layer + 1 && unit === chosen.unit);
-      const color = reached(column) ? ink.text : ink.muted;
+      context.setLineDash([]);
+      const color = reached(column) && !out ? ink.text : ink.muted;
       diagram.text(reached(column) ? figure(value, 3) : "?", box.x + box.w / 2 + 1, y + 0.5, { color });
       if (!column)
         diagram.text(unitName(scene, scene.lanes[frame.lane], place), box.x - 6, y, { align: "right", room: left - 7 });
@@ -153,6 +158,7 @@ export default function mount(root, stage) {
       if (nameRoom) diagram.text(scene.outputs[unit], x, y, { align: "left", room: nameRoom, weight: 600 });
       diagram.text(`t = ${figure(frame.targets[unit], 3)}`, x + nameRoom + 2, y, { align: "left", color: ink.muted });
     });
+    diagram.blocks();
     diagram.biases(values, scale);
     if (phase !== FORWARD) {
       diagram.text(`loss ${figure(frame.loss, 4)}`, diagram.centres[last], size.height - 12, { weight: 600, size: 14 });

@@ -99,7 +99,9 @@ export function slider(label, max, choose) {
 export function checkbox(label, stage, option) {
   const onchange = () => stage.setOptions({ [option]: input.checked });
   const input = el("input", { type: "checkbox", checked: stage.view.options[option] === true, onchange });
-  return { node: el("label", {}, input, label) };
+  // Python may choose for a viewer who has not.
+  const suggest = (on) => option in stage.view.options || (input.checked = on);
+  return { node: el("label", {}, input, label), suggest };
 }
 
 export function segmented(label, names, choose) {
