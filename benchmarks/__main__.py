@@ -13,6 +13,7 @@ RUNS = (
     "commands",
     "page",
     "notebook",
+    "site",
     "classroom --viewers 30",
     "classroom --viewers 30 --same-link",
     "classroom --viewers 100",

@@ -67,16 +67,19 @@ class Server:
         return self.process.memory_info().rss / 1e6
 
 
+def browser_path():
+    """MLPVIZ_BROWSER, or Chromium or Chrome on the PATH, or None for the one that Playwright installed."""
+    names = (os.environ.get("MLPVIZ_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @contextmanager
 def chromium():
-    """MLPVIZ_BROWSER, or Chromium or Chrome on the PATH, or the one that Playwright installed."""
     from playwright.sync_api import Error, sync_playwright
 
-    names = (os.environ.get("MLPVIZ_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=path, args=BROWSER_OPTIONS)
+            browser = playwright.chromium.launch(executable_path=browser_path(), args=BROWSER_OPTIONS)
         except Error as error:
             raise NoBrowser("No Chromium found: install it, or run `playwright install chromium`.") from error
         yield browser

@@ -1,6 +1,7 @@
 """A plain file server on loopback, for the site's benchmark and tests."""
 
 import gzip
+import time
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,7 +15,7 @@ def gzipped_size(path):
 
 
 class Static(ThreadingHTTPServer):
-    """Notes each file that it sends. A path with any of the words in `refused` gets HTTP 503."""
+    """Notes each file that it sends, and when. A path with any of the words in `refused` gets HTTP 503."""
 
     def __init__(self, folder, path=""):
         super().__init__(("127.0.0.1", 0), partial(_Handler, directory=folder))
@@ -40,7 +41,7 @@ class _Handler(SimpleHTTPRequestHandler):
             super().do_GET()
 
     def copyfile(self, source, outputfile):
-        self.server.sent.append(source.name)
+        self.server.sent.append((source.name, time.time()))
         super().copyfile(source, outputfile)
 
     def log_message(self, *details):

@@ -101,7 +101,8 @@ class Channel:
         session, desk = self.session, self.session.desk
         pages = [{"name": name, "path": str(Link(name, {})), "title": title} for name, title in desk.pages.items()]
         # A module is built anew wherever `place` differs.
-        return {"name": session.page, "place": f"{session.page} {desk.racing}", "pages": [] if desk.embedded else pages}
+        place = {"name": session.page, "title": desk.pages[session.page], "place": f"{session.page} {desk.racing}"}
+        return place | {"pages": [] if desk.embedded else pages}
 
     def _version(self, module: str) -> int:
         """Goes up when the module's last reply no longer holds."""

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from html import unescape
+from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -57,4 +58,13 @@ def _formula(latex: str, display: str) -> Node:
 
 def _math(element: Element) -> Node:
     attributes = {name: value for name, value in element.attrib.items() if name in _MATH_ATTRIBUTES}
-    return [element.tag, attributes, *([unescape(element.text)] if element.text else []), *map(_math, element)]
+    # Browsers know less than TeX: they would space a sign as a subtraction, and raise a prime a second time.
+    for before, each in pairwise(element):
+        if _text(each) in ("−", "+") and _text(before) in ("(", "[", ",", "=", "≈", "<", ">"):
+            each.set("form", "prefix")
+    tag = "mrow" if element.tag == "msup" and _text(element[-1]) in ("′", "″") else element.tag
+    return [tag, attributes, *filter(None, [_text(element)]), *map(_math, element)]
+
+
+def _text(element: Element) -> str:
+    return unescape(element.text or "")

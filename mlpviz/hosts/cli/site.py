@@ -1,5 +1,6 @@
 """mlpviz site"""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -27,4 +28,5 @@ def command(ctx: click.Context, /, out: Path, table: str | None, **options: Any)
         raise InputError(f"Name a table with --table, or leave out what is for one: {', '.join(flags)}.")
     race = first_race(read_table_file(table, options, Experiment())) if table else None
     size = build(out, race, [Path(file) for file in ctx.meta.get("plugins", ())], note)
-    note(f"Wrote {size / 1e6:.0f} MB to {out}. To try it: python -m http.server --bind 127.0.0.1 --directory {out}")
+    serving = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(out))}"
+    note(f"Wrote {size / 1e6:.0f} MB to {out}. To try it: {serving}")

@@ -46,7 +46,8 @@ export default function mount(root, host) {
     contents.element,
   );
   const header = el("div", { class: "mv-header" }, opener, host.brand, links);
-  const app = el("div", { class: "mv-app", hidden: true }, header, aside, main.element, dialog);
+  const heading = el("h2", { class: "mv-unseen" });
+  const app = el("div", { class: "mv-app", hidden: true }, header, heading, aside, main.element, dialog);
   let page;
   let focus;
 
@@ -69,6 +70,7 @@ export default function mount(root, host) {
     focus = app.contains(document.activeElement) ? document.activeElement : undefined;
     context.place = page.place;
     pages.show({ pages: page.pages, page: page.name }, host.root);
+    setText(heading, page.title);
     header.hidden = !page.pages.length;
     aside.hidden = opener.hidden = !page.sidebar.length;
     main.update(page.main);

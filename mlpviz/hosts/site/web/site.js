@@ -46,7 +46,7 @@ function receive(reply, buffers) {
     if (name in reply && reply[name] !== memo[name]) address.keep(name, (memo[name] = reply[name]));
   }
   if (reply.entry && !lastMove) address.write({ link: reply.link.replace(/^\w+/, "$&/"), entry: reply.entry });
-  if (reply.page) document.title = `${reply.page.pages.find(({ name }) => name === reply.page.name)?.title ?? "Race"} · mlpviz`;
+  if (reply.page) document.title = `${reply.page.title} · mlpviz`;
 }
 
 function goLive() {
@@ -77,9 +77,14 @@ function startWorker() {
   const { made, moments } = opening?.news ?? memo;
   worker.postMessage({ root: root.href, about, embedded, made, moments });
   lastMove ??= "arrival";
-  worker.postMessage({ message: { id: "arrival", kind: "open", link: address.link, entry: address.entry }, buffers: [] });
+  worker.postMessage({
+    message: { id: "arrival", kind: "open", link: address.link, entry: address.entry },
+    buffers: [],
+  });
 }
 
+// The address is about to change, and the icon would be looked for from the new one.
+for (const link of document.querySelectorAll("link[rel=icon], link[rel=license]")) link.setAttribute("href", link.href);
 await opening?.loaded.catch(() => (opening = undefined));
 if (!globalThis.WebAssembly) fail("browser");
 const view = mount(main, {
