@@ -100,7 +100,8 @@ def test_choosing_a_curve_drops_the_extra_inputs_and_inside_shows_it(section):
     assert (frame["section"], frame.get("trouble")) == (section, None)
 
 
-def test_the_gif_and_the_replay_show_the_curves_even_beside_a_diverged_lane():
+def test_the_gif_and_the_replay_show_the_curves_even_beside_a_diverged_lane(monkeypatch):
+    monkeypatch.setattr("mlpviz.export.moments.MOST_FRAMES", 8)
     film = Image.open(io.BytesIO(race_gif(trained(3, lr="0.1,100"), View(), lambda share: None)))
     first = np.array(film.convert("L"))[60:290, 40:270]
     film.seek(film.n_frames - 1)

@@ -21,7 +21,7 @@ from mlpviz.training.run import Run
 PICTURE_TILE = 56  # a multiple of 8 and of 28, the sides of the digit sets' pictures
 SHARP, PLAYING = (96, 5e8), (32, 4e7)  # a tile's side, and the multiplications that a frame's tiles may take
 LARGE_SHARP, LARGE_PLAYING = (256, 1e9), (128, 6e7)  # the same, for the one picture in the panel
-UNIT_COST = 100  # a unit takes about as long as this many weights
+UNIT_COST, PAINTED_UNIT_COST = 15, 100  # a unit takes about as long as this many weights
 SHADES = 255
 CURVE_PLACES = 96
 
@@ -107,15 +107,15 @@ def atlas(strips: list[NDArray[np.uint8]]) -> Picture:
     )
 
 
-def _side(network: Network, quality: tuple[int, float]) -> int:
-    cost = network.parameters.size + UNIT_COST * sum(network.sizes)
+def _side(network: Network, quality: tuple[int, float], unit_cost: int) -> int:
+    cost = network.parameters.size + unit_cost * sum(network.sizes)
     return max(8, min(quality[0], int(sqrt(quality[1] / cost))) // 8 * 8)
 
 
 def map_tiles(
     run: Run, view: View, plane: Plane, network: Network, windows: list[range]
 ) -> tuple[list[Floats], Floats]:
-    side = _side(network, SHARP if view.sharp and not view.crowded else PLAYING)
+    side = _side(network, SHARP if view.sharp and not view.crowded else PLAYING, PAINTED_UNIT_COST)
     grid, signals = plane.grid(side, run.feeds[view.lane]), Signals(network, side * side)
     outputs = network.forward(grid, signals)
     layers = [grid, *(hidden.a[0] for hidden in signals.hidden), outputs[0]]
@@ -127,7 +127,7 @@ def large_picture(run: Run, view: View, plane: Plane, tiles: list[Tiles], window
     if view.crowded and not view.sharp:
         return None
     network = run.network(view.lane)
-    side = _side(network, LARGE_SHARP if view.sharp and not view.crowded else LARGE_PLAYING)
+    side = _side(network, LARGE_SHARP if view.sharp and not view.crowded else LARGE_PLAYING, UNIT_COST)
     side = min(side, int(sqrt(GRID_VALUES / network.sizes[0])))
     column, unit, grid = (
         view.option("largeColumn", -1),
