@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import settled
+from tests.browser.steps import go_to, settled
 
 expect.set_options(timeout=30_000)
 
@@ -72,3 +72,17 @@ def test_the_diagram_is_changed_with_the_mouse_and_the_keyboard(visit):
     expect(diagram).to_be_focused()
     page.get_by_role("button", name="Undo 1 typed weight").click()
     expect(page.get_by_text("Bias: 0, ")).to_be_visible()
+
+
+def test_a_curve_is_painted_on_the_race_and_a_units_part_of_it_in_inside(visit):
+    page = visit("?data=parabola&points=40&hidden=3&activation=tanh&init_scale=1&at=1")
+    expect(page.get_by_text("Thin lines: what each hidden unit adds")).to_be_visible()
+    curve = page.get_by_role("img", name="Fitted curve of tanh").locator("canvas").first
+    inked = "(c) => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.filter(Boolean).length"
+    with_parts = curve.evaluate(inked)
+    page.get_by_label("Units' parts").uncheck()
+    expect(page.get_by_text("Thin lines")).to_have_count(0)
+    assert 0 < curve.evaluate(inked) < with_parts
+    go_to(page, "Inside")
+    page.get_by_role("application").press("ArrowDown")
+    expect(page.get_by_text("what this unit adds to the curve")).to_be_visible()

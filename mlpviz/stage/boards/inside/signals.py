@@ -46,7 +46,7 @@ def saturation_note(f: Activation, flow: Flow) -> str:
     if not carried > 0.5:
         return note
     return (
-        f"{note} The few others carry {carried:.0%} of it, hence the spike at 0 with thin tails. "
+        f"{note} The few others carry {carried:.0%} of it, so most errors are near 0 and a few are large. "
         "The spread can still be wide: large weights, and wrong answers, make large errors."
     )
 

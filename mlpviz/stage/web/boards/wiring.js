@@ -28,7 +28,10 @@ export class Wiring {
   /** `track` is the element that the diagram scrolls with. */
   constructor(stage, track) {
     // A press that comes before the race has started again for the last one still counts.
-    this.act = (action) => stage.act({ ...action, lane: this.lane, lasting: true });
+    this.act = (action) => {
+      this.settled = undefined; // a switch that is refused has to spring back
+      stage.act({ ...action, lane: this.lane, lasting: true });
+    };
     this.busy = () => stage.player.actions.length > 0;
     this.layers = stepPair({ add: "a hidden layer", remove: "the last hidden layer" }, (verb) =>
       this.act({ kind: `${verb}_layer` }),
