@@ -121,7 +121,9 @@ class Bench:
         problems = []
         for name, kind in PARAMETERS.items():
             try:
-                if name in texts:
+                if name == "activations" and texts.get(name) == "":  # none chosen, as the page allows
+                    given[name] = ()
+                elif name in texts:
                     given[name] = kind.read(texts[name].strip()) if kind else texts[name][:1000]
             except ValueError as error:
                 problems.append(LEFT_OUT.format(f"{name} cannot be {quoted(texts[name])}: it takes {error}."))
