@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlpviz.core.arrays import Floats
+from mlpviz.data.symbols import Symbol
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Dataset:
     image_side: int = 0  # rows are square pictures of this side, with pixels from 0 to 1
     notes: tuple[str, ...] = ()  # what was used and what was left out, as plain sentences
     preprocessing: dict[str, Any] = field(default_factory=dict)  # JSON: how a table's cells became inputs
+    symbols: tuple[Symbol, ...] = ()  # the drawings that the pictures were made from, for each class
 
     @property
     def rows(self) -> int:
@@ -59,6 +61,7 @@ class Dataset:
         """Equal only for equal contents, names included."""
         digest = hashlib.sha256(repr((self.name, self.classes, self.inputs, self.axes, self.train_x.shape)).encode())
         digest.update(repr((self.notes, self.preprocessing)).encode())
+        digest.update("".join(map(repr, self.symbols)).encode())
         for array in (self.train_x, self.train_y, self.test_x, self.test_y):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

@@ -14,6 +14,7 @@ from mlpviz.core.initializers import init_limits
 from mlpviz.core.registry import OwnName
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS, load_digit_set
+from mlpviz.data.symbols import Symbol
 from mlpviz.data.toys import TOYS, make_toy
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.labels import headings
@@ -158,6 +159,11 @@ class Experiment(Shared, _Lists):
         return not self.table.classes if self.table else self.data in TOYS and TOYS[self.data].classes == 0
 
     @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """A person's own, where the race is on those."""
+        return self.table.symbols if self.table else ()
+
+    @property
     def on_pictures(self) -> bool:
         return bool(self.table.image_side) if self.table else self.data in DIGIT_SETS
 
@@ -267,10 +273,10 @@ def recipe(data: str, table: Dataset | None = None) -> Experiment:
     """One network, with settings that suit this kind of data."""
     data = SETTINGS["data"].read(data)
     settings: dict[str, Any] = {}
-    if data == TABLE:
+    if data == TABLE and not (table and table.symbols):
         settings = {"optimizer": "adam", "lr": 0.003, "batch_size": 32, "epochs": 100, "target": 0.9}
-    elif data in DIGIT_SETS:
-        epochs = {"mnist": 3, "fashion-mnist": 10}.get(data, 20)
+    elif data in (*DIGIT_SETS, TABLE):
+        epochs = {"mnist": 3, "fashion-mnist": 10, TABLE: 10}.get(data, 20)
         settings = {"hidden": ((128,),), "activation": "relu", "optimizer": "nesterov", "lr": 0.2, "batch_size": 100}
         settings |= {"decay": "linear", "decay_epochs": epochs, "epochs": epochs}
         settings["target"] = 0.85 if data == "fashion-mnist" else 0.9

@@ -53,7 +53,7 @@ def with_preset(experiment: Experiment, name: str) -> Experiment:
     lanes = usual_values(experiment, experiment.varied) | {setting: plain.setting(setting) for setting in BASICS}
     lanes |= {"seed": experiment.seed[:1], "lanes": None, "lr_changes": (), "typed_weights": (), "columns": "auto"}
     preset = PRESETS[name]
-    settings = preset.on_pictures if experiment.data in DIGIT_SETS else preset.settings
+    settings = preset.on_pictures if experiment.data in DIGIT_SETS or experiment.symbols else preset.settings
     return experiment.updated(lanes | settings)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from mlpviz.data.limits import MAX_CLASSES, MAX_INPUT_VALUES, MAX_INPUTS, MAX_ROWS
+from mlpviz.data.symbols import SIDE, Symbols
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.named import MAX_LANES
 from mlpviz.storage.archive import TEXT_NAME, damaged
@@ -68,6 +69,7 @@ class Table(Part):
     axes: list[TableAxis] = Field(max_length=MAX_INPUTS, fail_fast=True)
     notes: list[str] = Field(max_length=2 * MAX_INPUTS, fail_fast=True)
     preprocessing: dict[str, JsonValue]  # kept as written, since it is part of the table's fingerprint
+    symbols: Symbols | None = None  # the drawings that a person's own pictures were made from
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -80,6 +82,8 @@ class Table(Part):
             raise ValueError("pictures of another size")
         if not (self.classes if self.image_side else self.inputs):
             raise ValueError("pictures without classes, or inputs without names")
+        if self.symbols and ([symbol.name for symbol in self.symbols], self.image_side) != (self.classes, SIDE):
+            raise ValueError("drawings of other classes or pictures")
         if self.preprocessing:
             fitted = Preprocessing.model_validate(self.preprocessing)
             width = sum(len(step.categories) if isinstance(step, CategoryStep) else 1 for step in fitted.steps)

@@ -118,7 +118,7 @@ def _describe(table: Dataset) -> Table:
     words = {name: list(getattr(table, name)) for name in ("classes", "inputs", "notes")}
     words["axes"] = [asdict(axis) for axis in table.axes]
     plain = {name: getattr(table, name) for name in ("name", "image_side", "preprocessing")}
-    return Table.model_validate(plain | sizes | words)
+    return Table.model_validate(plain | sizes | words | {"symbols": table.symbols or None})
 
 
 def _usable(table: Dataset) -> bool:
@@ -200,6 +200,7 @@ def _read_table(archive: Archive, described: Table) -> Dataset:
         axes=tuple(Axis(**axis.model_dump()) for axis in described.axes),
         image_side=described.image_side,
         notes=tuple(described.notes),
+        symbols=described.symbols or (),
         preprocessing=described.preprocessing,
         **arrays,
     )
