@@ -152,14 +152,22 @@ class Drawer:
         if not control.act:
             st.dataframe(control.rows, hide_index=True, column_config=formats)
             return
-        key, changed = self.widgets.bind(control, lambda held: held["selection"]["rows"][0])
+
+        def row(held: Any) -> int:
+            """A click on any cell selects its row."""
+            cells, rows = held["selection"]["cells"], held["selection"]["rows"]
+            chosen: int = cells[0][0] if cells else rows[0] if rows else control.value
+            st.session_state[key] = {"selection": {"rows": [chosen], "cells": []}}
+            return chosen
+
+        key, changed = self.widgets.bind(control, row)
         st.dataframe(
             control.rows,
             key=key,
             height=min(38 + 35 * len(control.rows), 283),
             column_config=formats,
             on_select=changed,
-            selection_mode="single-row-required",
+            selection_mode=["single-row-required", "single-cell"],
             selection_default={"selection": {"rows": [control.value]}},
         )
 
