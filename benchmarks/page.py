@@ -22,6 +22,7 @@ STOPWATCH = """([selector, condition, event]) => {
     requestAnimationFrame(() => done(performance.now() - began));
   }).observe(element, { attributes: true }));
 }"""
+READER = '[data-testid="reader"]'
 RACES = {
     "12 lanes": "activation=tanh,sigmoid,relu&init_scale=0.1,1,3,10",
     "10 hidden layers of 16": "hidden=10x16",
@@ -127,16 +128,53 @@ def sizes(browser, server):
             report(f"{name} ({epochs:.3g} epochs/s)", frames, "frames/s")
 
 
+def pen_updates(page, seconds=4):
+    """The pen goes over and over a 0, a turn a second."""
+    box, began = page.locator(".mv-pad canvas").bounding_box(), time.monotonic()
+    page.mouse.move(box["x"] + 260, box["y"] + 150)
+    page.mouse.down()
+    before = int(page.get_attribute(READER, "data-updates"))
+    while (elapsed := time.monotonic() - began) < seconds:
+        turn = 2 * np.pi * elapsed
+        page.mouse.move(box["x"] + 200 + 60 * np.cos(turn), box["y"] + 150 + 100 * np.sin(turn))
+    updates = int(page.get_attribute(READER, "data-updates")) - before
+    page.mouse.up()
+    page.get_by_role("button", name="Clear").click()
+    return updates / elapsed
+
+
+def symbols(page):
+    """Five generated drawings each of three shapes, and the scores on the six that are kept back."""
+    page.get_by_text("Teach it", exact=True).click()
+    button = page.get_by_role("button", name="Try it with ready-made drawings")
+    button.wait_for()
+    began = time.monotonic()
+    button.click()
+    page.wait_for_function(
+        "[...document.querySelectorAll('.mv-head b')].filter((b) => parseFloat(b.textContent) >= 90).length === 4"
+    )
+    report("three shapes, click to every lane at 90% on unseen drawings", time.monotonic() - began, "s")
+    page.get_by_role("button", name="Start with new symbols").click()
+    page.wait_for_selector(STAGE, state="detached")
+
+
 def digits(browser, server):
     with opened(browser, f"{server.url}digits") as page:
+        page.wait_for_selector(f'{READER}[data-current="true"][data-text="38"]')
+        report("network shown while the pen moves", pen_updates(page), "updates/s")
         waits = []
         for _ in range(5):
             draw(page, SEVEN, lift=False)
-            waits.append(
-                milliseconds(page, page.mouse.up, "now.current === 'true'", "pointerup", '[data-testid="reader"]')
-            )
+            waits.append(milliseconds(page, page.mouse.up, "now.current === 'true'", "pointerup", READER))
             page.get_by_role("button", name="Clear").click()
         report("pen up to answer", median(waits), "ms")
+        draw(page, SEVEN)
+        page.get_by_text("Fool it").click()
+        page.wait_for_selector('.mv-wanted [aria-pressed="true"]')
+        buttons = [page.get_by_role("button", name=f"Make it say {digit}") for digit in (0, 4, 5, 6, 8)]
+        waits = [milliseconds(page, each.click, "now.current === 'true'", "click", READER) for each in buttons]
+        report("wrong answer picked to its smallest change", median(waits), "ms")
+        symbols(page)
         page.get_by_text("Race on digits").click()
         began = time.monotonic()
         page.wait_for_function(

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from mlpviz.export.lettering import INK, legible, lettering
 from mlpviz.stage.board import View
-from mlpviz.stage.boards.digit_race import NO_ANSWER, SHEET, DigitBoard
+from mlpviz.stage.boards.digit_race import NO_ANSWER, DigitBoard
 from mlpviz.stage.boards.fit import FitBoard, parts_note
 from mlpviz.stage.boards.race import MapBoard, point_sets
 from mlpviz.stage.palette import CLASS_COLOURS, PAPER, class_colours, lane_colour
@@ -69,8 +69,9 @@ def fit_tiles(run: Run, board: FitBoard, view: View, side: int) -> list[Image.Im
 
 
 def sheet_tiles(run: Run, board: DigitBoard, width: int) -> list[Image.Image]:
-    (across, down), (pictures, labels), side = SHEET, board.sheet(run), run.dataset.image_side
+    (across, down), (pictures, labels), side = board.grid(run), board.sheet(run), run.dataset.image_side
     cell = width // across
+    pictures = np.pad(pictures, ((0, across * down * side - len(pictures)), (0, 0), (0, 0)))
     sheet = pictures[..., 1].reshape(down, across, side, side).swapaxes(1, 2).reshape(down * side, -1)
     ink, tiles = Image.fromarray(sheet).resize((across * cell, down * cell), Image.Resampling.BILINEAR), []
     for answers in board.answers(run):

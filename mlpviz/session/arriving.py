@@ -4,7 +4,7 @@ from mlpviz.data.digits import needs_download
 from mlpviz.errors import InputError
 from mlpviz.experiment.settings import TABLE
 from mlpviz.session import bench
-from mlpviz.session.desk import PAGES, Desk
+from mlpviz.session.desk import PAGES, VIEWS, Desk
 from mlpviz.session.links import LEFT_OUT, Link, read_experiment
 from mlpviz.session.race import DIGITS, PLANE, Race, kind_of
 from mlpviz.session.shelf import OPENING_DATA
@@ -27,12 +27,20 @@ def arrive(desk: Desk, link: Link, shown: str = "") -> None:
     else:
         view = texts.pop("view", "")
         if page == DIGITS:
-            desk.racing = view == "race" or "data" in texts
+            desk.view = "race" if "data" in texts and view != "teach" else view if view in VIEWS else "read"
+            shown = _own_symbols(desk, shown) if view == "teach" else shown
         desk.go(page)
         if desk.shows_race:
             _race(desk, texts, shown)
         if page == "inside":
             _inside(desk, view)
+
+
+def _own_symbols(desk: Desk, shown: str) -> str:
+    """A link cannot carry drawings, so it means the viewer's own. Whoever has none starts with the empty pad."""
+    known = desk.shelf.races.get(shown)
+    race = known if known and known.experiment.symbols else desk.teaching.race
+    return desk.shelf.bring(race).name if race else ""
 
 
 def _own_table(desk: Desk, shown: str) -> Race | None:

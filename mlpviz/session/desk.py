@@ -14,13 +14,15 @@ from mlpviz.session.intake import SAVED_RUN, Intake
 from mlpviz.session.links import Link, place_playhead
 from mlpviz.session.playhead import Playhead, opening_lane
 from mlpviz.session.pool import Pool
-from mlpviz.session.race import DIGITS, PLANE, Race
+from mlpviz.session.race import DIGITS, PLANE, SYMBOLS, Race
 from mlpviz.session.shelf import Shelf
+from mlpviz.session.teaching import Teaching
 from mlpviz.session.writing import Writing
 from mlpviz.stage.board import Scalar
 from mlpviz.sweep.sliced import SlicedSweep
 
 PAGES = {PLANE: "Race", DIGITS: "Digits", "inside": "Inside", "sweep": "Sweep", "lessons": "Lessons"}
+VIEWS = {"read": "Read my writing", "fool": "Fool it", "teach": "Teach it", "race": "Race on digits"}  # of Digits
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,10 @@ class Desk:
     def __init__(self, pool: Pool, root: str, embedded: bool, equipment: Equipment) -> None:
         self.pool, self.root, self.embedded, self.equipment = pool, root, embedded, equipment
         self.shelf, self.writing, self.course, self.bench = Shelf(pool), Writing(), Course(pool), Bench()
-        self.intake = Intake(self.shelf)
+        self.intake, self.teaching = Intake(self.shelf), Teaching(self.shelf)
         self.page = PLANE
-        self.racing = False  # on the Digits page, and not reading
+        self.view = "read"  # of the Digits page
+        self.narrow = False  # the screen hides the sidebar
         self.problems: list[str] = []  # why the last change, or part of a link, was refused
         self.last_used = ""  # the control that the problems are about, if they are about one
         self.chore: Chore | None = None
@@ -65,11 +68,18 @@ class Desk:
 
     @property
     def on_given_table(self) -> bool:
-        return bool(self.equipment.table and self.race.experiment.table and not self.race.source)
+        return bool(
+            self.equipment.table and self.shelf.kind == PLANE and self.race.experiment.table and not self.race.source
+        )
 
     @property
     def race(self) -> Race:
         return self.shelf.race
+
+    @property
+    def racing(self) -> bool:
+        """Whether the Digits page has a race on it."""
+        return self.view == "race" or (self.view == "teach" and bool(self.teaching.race))
 
     @property
     def shows_race(self) -> bool:
@@ -84,14 +94,16 @@ class Desk:
         self.page = page
         self.stop_sharing()
         if page == PLANE or (page == DIGITS and self.racing):
-            self.shelf.kind = page
+            self.shelf.kind = SYMBOLS if (page, self.view) == (DIGITS, "teach") else page
         elif page == "sweep":
             self.bench.follow(self.race)
         elif page == "lessons":
             self.course.read_again()
 
     def switch_digits(self, view: str) -> None:
-        self.racing = view == "race"
+        self.view = view
+        if view == "teach":
+            self.withdraw_offer()
         self.go(DIGITS)
 
     def start(self, experiment: Experiment, source: Source = None, moment: Mapping[str, str] | None = None) -> None:
@@ -105,8 +117,8 @@ class Desk:
         self.go_to_race()
 
     def go_to_race(self) -> None:
-        self.racing |= self.shelf.kind == DIGITS
-        self.go(self.shelf.kind)
+        self.view = {DIGITS: "race", SYMBOLS: "teach"}.get(self.shelf.kind, self.view)
+        self.go(PLANE if self.shelf.kind == PLANE else DIGITS)
 
     def remove(self, race: Race) -> None:
         self.shelf.remove(race)
@@ -153,11 +165,13 @@ class Desk:
             return Link(self.page, self.bench.texts())
         if self.page == DIGITS and self.racing and self.offer:
             return Link(DIGITS, {"view": "race", **self.offer.experiment.texts(), **self.offer.moment})
-        return self.race_link(not self.race.playhead.playing) if self.shows_race else Link(DIGITS, {})
+        if self.shows_race:
+            return self.race_link(not self.race.playhead.playing)
+        return Link(DIGITS, {} if self.view == "read" else {"view": self.view})
 
     def race_link(self, with_moment: bool) -> Link:
         experiment, head = self.race.experiment, self.race.playhead
-        view = {DIGITS: "race", "inside": str(self.options.get("section", ""))}.get(self.page)
+        view = {DIGITS: self.view, "inside": str(self.options.get("section", ""))}.get(self.page)
         texts = ({"view": view} if view else {}) | experiment.texts()
         if head.lane != opening_lane(experiment):
             texts["lane"] = str(min(head.lane + 1, len(experiment.lanes)))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
+from mlpviz.data.symbols import Symbols
 from mlpviz.errors import InputError
 from mlpviz.experiment.editing import unset
 from mlpviz.experiment.experiment import Experiment, recipe
@@ -49,6 +50,7 @@ class RaceMemo(BaseModel):
     file: str = Field(default="", max_length=300)
     options: dict[str, str] = {}
     picks: Picks = Picks()
+    symbols: Symbols | None = None
     playhead: Playhead = Field(default_factory=Playhead, exclude=True)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, ValidationError
 
 from mlpviz.data.digits import needs_download
+from mlpviz.data.symbols import Symbols
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.settings import SETTINGS, TABLE
@@ -15,7 +16,8 @@ from mlpviz.session.desk import Desk
 from mlpviz.session.files import OwnTable
 from mlpviz.session.intake import Picks, RaceMemo
 from mlpviz.session.playhead import Playhead
-from mlpviz.session.race import Race
+from mlpviz.session.race import SYMBOLS, Race
+from mlpviz.session.teaching import BLANK, race_on
 from mlpviz.session.writing import MOST_PICTURES, SOURCES
 from mlpviz.stage.requests import Count, Name, Options, Strokes
 
@@ -28,6 +30,11 @@ class Made(BaseModel):
 
     races: list[RaceMemo] = Field([], max_length=100)  # the one last shown last
     strokes: Strokes = []
+    wanted: int | None = Field(None, ge=0, le=9)
+    showing_steps: bool = False
+    draft: Symbols = BLANK
+    drafting: bool = False  # every race on symbols is put aside
+    symbol_strokes: Strokes = []
     source: Name = "draw"
     example: Name = ""
     skipped: list[Name] = Field([], max_length=20)
@@ -56,6 +63,11 @@ def made(desk: Desk) -> str:
     return Made.model_construct(
         races=_lost(desk) + races,
         strokes=writing.strokes,
+        wanted=writing.wanted,
+        showing_steps=writing.showing_steps,
+        draft=desk.teaching.draft,
+        drafting=not desk.teaching.race,
+        symbol_strokes=desk.teaching.strokes,
         source=writing.source,
         example=writing.example,
         skipped=sorted(writing.skipped),
@@ -81,6 +93,7 @@ def _race_memo(race: Race) -> RaceMemo:
         file=source.file.name[:300] if source else "",
         options=dict(source.options) if isinstance(source, OwnTable) else {},
         picks=Picks.of(experiment),
+        symbols=experiment.symbols or None,
     )
 
 
@@ -106,7 +119,12 @@ def recall(desk: Desk, made_text: str, moments_text: str, donor: Desk | None) ->
     for each in memo.races:
         with suppress(InputError):
             _recall_race(desk, each, now.playheads.pop(each.name, Playhead()), donor)
-    writing = desk.writing
+    writing, teaching = desk.writing, desk.teaching
+    teaching.draft, teaching.strokes, teaching.shown = memo.draft, memo.symbol_strokes, memo.symbol_strokes
+    if memo.drafting:
+        with suppress(InputError):
+            desk.shelf.put_aside(SYMBOLS)
+    writing.wanted, writing.showing_steps = memo.wanted, memo.showing_steps or bool(memo.skipped)
     writing.strokes, writing.example, writing.skipped = memo.strokes, memo.example, frozenset(memo.skipped)
     if donor:
         lent = donor.writing
@@ -126,6 +144,8 @@ def recall(desk: Desk, made_text: str, moments_text: str, donor: Desk | None) ->
 def _recall_race(desk: Desk, memo: RaceMemo, playhead: Playhead, donor: Desk | None) -> None:
     if lent := donor and donor.shelf.races.get(memo.name):
         race = Race(desk.pool, lent.experiment, lent.source, memo.name)
+    elif memo.symbols:  # the drawings give the data again, even where they came in a saved run
+        race = Race(desk.pool, race_on(memo.symbols).updated(memo.settings), name=memo.name)
     elif memo.settings.get("data") == TABLE and not memo.file and desk.equipment.table:
         race = Race(desk.pool, desk.equipment.table.race().updated(memo.settings), name=memo.name)
     elif memo.file:

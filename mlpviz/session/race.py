@@ -16,11 +16,12 @@ from mlpviz.stage.requests import Action
 from mlpviz.training.run import Run
 
 PLANE, DIGITS = "race", "digits"  # the two kinds of race, named as their pages are
+SYMBOLS = "symbols"  # a third, which is on the Digits page too
 REMEMBERED_MOMENTS = 50
 
 
 def kind_of(experiment: Experiment) -> str:
-    return DIGITS if experiment.data in DIGIT_SETS else PLANE
+    return SYMBOLS if experiment.symbols else DIGITS if experiment.data in DIGIT_SETS else PLANE
 
 
 def painting(experiment: Experiment) -> Counter[tuple[float, ...]]:
@@ -51,12 +52,14 @@ class Race:
 
     @property
     def made(self) -> bool:
-        """Whether it holds something that the viewer painted, typed or brought."""
-        return bool(self.source or self.experiment.edits or self.experiment.typed_weights)
+        """Whether it holds something that the viewer painted, typed, drew or brought."""
+        return bool(self.source or self.experiment.edits or self.experiment.typed_weights or self.experiment.symbols)
 
     @property
     def title(self) -> str:
         experiment = self.experiment
+        if experiment.symbols and not self.source:
+            return ", ".join(symbol.name for symbol in experiment.symbols)
         name = self.source.file.name if self.source else SETTINGS["data"].describe(experiment.data).partition(",")[0]
         points = sum(edit[3] != ERASE for edit in experiment.edits)
         counts = {"painted point": points, "typed weight": len(experiment.typed_weights)}

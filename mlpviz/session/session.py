@@ -126,8 +126,9 @@ class Session:
                 reply = viewing.stage(request)
                 self._changes += desk.page == "lessons" and desk.course.notice_the_end()
             elif module == "pad" and desk.page == DIGITS:
-                desk.writing.hear(drawing := parse(Drawing, message))
-                self._changes += bool(drawing.id)
+                drawing = parse(Drawing, message)
+                with self._lock, self._new_entry(only_if=bool(drawing.changes)):
+                    self._changes += viewing.hear_pad(drawing)
                 reply = viewing.pad(drawing)
             elif module == "sweep" and desk.page == "sweep":
                 asked = parse(SweepRequest, message)
@@ -148,7 +149,7 @@ class Session:
         if module == "stage":
             return desk.playhead and self._viewing.scene_id()
         if module == "pad":
-            return desk.racing, desk.writing.version(desk.writing.source), desk.writing.chosen
+            return self._viewing.pad_version()
         return desk.page == "sweep" and (desk.bench.sliced, desk.bench.show, desk.bench.cancelled)
 
     @property

@@ -1,13 +1,13 @@
-"""A viewer's races: one on the plane, one on digits, and those that other data has put aside."""
+"""A viewer's races: one on the plane, one on digits, one on their symbols, and those that other data has put aside."""
 
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.presets import opening_race
 from mlpviz.session.files import OwnTable, Source
 from mlpviz.session.pool import Pool
-from mlpviz.session.race import DIGITS, PLANE, Race, kind_of, painting, typing
+from mlpviz.session.race import DIGITS, PLANE, SYMBOLS, Race, kind_of, painting, typing
 
-OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k"}
+OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k", SYMBOLS: "mnist-5k"}
 MOST_ASIDE = 30
 MOST_PLAIN = 20  # races that hold only settings, kept so that Back finds their moment
 
@@ -36,11 +36,19 @@ class Shelf:
         if race and _goes_on(race, experiment, source):
             race.become(experiment, source)
         else:
-            if race and race.made and len(self.aside) >= MOST_ASIDE:
-                raise InputError(f"{MOST_ASIDE} tables and paintings are put aside already. Remove one of them first.")
+            self._check_room(race)
             race = Race(self.pool, experiment, source)
             race.become(experiment)
         return self.bring(race)
+
+    def put_aside(self, kind: str) -> None:
+        self._check_room(self.current.get(kind))
+        self.current.pop(kind, None)
+        self.kind = PLANE if self.kind == kind else self.kind
+
+    def _check_room(self, race: Race | None) -> None:
+        if race and race.made and len(self.aside) >= MOST_ASIDE:
+            raise InputError(f"{MOST_ASIDE} tables and paintings are put aside already. Remove one of them first.")
 
     def bring(self, race: Race) -> Race:
         self.kind = kind_of(race.experiment)

@@ -107,16 +107,38 @@ class Viewing:
     def _board(self, run: Run) -> Board:
         if self.desk.page != "inside":
             own = run.dataset.image_side and self.desk.page != "lessons"
-            return board_for(run, self.desk.writing.for_lanes() if own else None)
+            writer = self.desk.teaching if run.dataset.symbols else self.desk.writing
+            return board_for(run, writer.for_lanes() if own else None)
         from mlpviz.stage.boards.inside.sections import InsideBoard  # the race need not wait for these
 
         board = self._inside = self._inside or InsideBoard()
         self.nbytes = INSIDE_COPIES * max(stack.network.parameters[0].nbytes for stack in run.stacks)
         return board
 
+    def hear_pad(self, drawing: Drawing) -> bool:
+        """True if the memo or the page may have changed. In the middle of a stroke both can wait."""
+        desk = self.desk
+        if not drawing.id:
+            return False
+        desk.narrow = desk.narrow if drawing.narrow is None else drawing.narrow
+        if drawing.teaching:
+            desk.teaching.hear(drawing, [each for each in drawing.changes if self._fresh(drawing.client, each.number)])
+            desk.go(desk.page)
+        else:
+            desk.writing.hear(drawing)
+        return bool(drawing.changes) or not drawing.moving
+
+    def pad_version(self) -> object:
+        desk, writing = self.desk, self.desk.writing
+        if desk.view == "teach":
+            return desk.racing, desk.teaching.symbols
+        return desk.view, writing.version(writing.source), writing.chosen, writing.showing_steps
+
     def pad(self, drawing: Drawing) -> bytes:
-        shown = self.desk.writing.explained(compact=self.desk.racing)
-        return wire.part(shown | {"answers": drawing.id}, self.compress)
+        desk = self.desk
+        shown = desk.teaching.explained() if desk.view == "teach" else desk.writing.explained(desk.view, drawing)
+        header = {"answers": drawing.id, "acknowledged": self.acknowledged.get(drawing.client, 0)}
+        return wire.part(shown | header | {"view": desk.view, "narrow": desk.narrow}, self.compress)
 
     def hear_sweep(self, request: SweepRequest) -> bool:
         bench, action = self.desk.bench, request.action

@@ -27,11 +27,14 @@ READING_BYTES = 4_000_000  # of the one reading that is kept, with its preview
 class Writing:
     source: str = "draw"
     strokes: Strokes = field(default_factory=list)
+    passing: Strokes = field(default_factory=list)  # the opening example, read while the pad is otherwise empty
     pictures: list[File] = field(default_factory=list)
     selected: File | None = None  # among the pictures
     photo: File | None = None
     example: str = ""
     skipped: frozenset[str] = frozenset()  # the steps that are switched off
+    showing_steps: bool = False
+    wanted: int | None = None  # the answer to fool the network into
     chosen: int = -1  # the digit to explain; -1 is the last
     latest: str = "draw"  # the source that last had something to read, which the lanes of the digit race read too
     # Of the other pictures only a row of the table is kept: a reading holds a preview of some megabytes.
@@ -45,7 +48,7 @@ class Writing:
             from mlpviz.handwriting import EXAMPLES
 
             self.example = self.example if self.example in EXAMPLES else next(iter(EXAMPLES))
-        if self.subject(source):
+        if self._own(source):
             self.latest = source
 
     def show(self, example: str) -> None:
@@ -59,6 +62,14 @@ class Writing:
 
     def switch(self, step: str, on: bool) -> None:
         self.skipped = self.skipped - {step} if on else self.skipped | {step}
+
+    def show_steps(self, showing: bool) -> None:
+        """No step stays off out of sight."""
+        self.showing_steps, self.skipped = showing, self.skipped if showing else frozenset()
+
+    def show_without(self, step: str, example: str) -> None:
+        self.skipped = frozenset([step])
+        self.show(example)
 
     def add(self, files: list[File]) -> None:
         if len(self.pictures) + len(files) > MOST_PICTURES:
@@ -77,6 +88,9 @@ class Writing:
         self.select(self.pictures[min(place, len(self.pictures) - 1)] if self.pictures else None)
 
     def subject(self, source: str) -> "Strokes | File | str | None":
+        return (self.strokes or self.passing) if source == "draw" else self._own(source)
+
+    def _own(self, source: str) -> "Strokes | File | str | None":
         return {"draw": self.strokes, "upload": self.selected, "camera": self.photo}.get(source, self.example)
 
     def version(self, source: str) -> object:
@@ -119,26 +133,41 @@ class Writing:
         return self._records[file, self.skipped][1]
 
     def hear(self, drawing: Drawing) -> None:
-        self.chosen = drawing.chosen
-        if drawing.strokes is not None and drawing.strokes != self.strokes:
+        self.chosen, self.wanted = drawing.chosen, self.wanted if drawing.wanted is None else drawing.wanted
+        if drawing.strokes is None:
+            return
+        self.passing = drawing.strokes if drawing.passing else []
+        if not drawing.passing and drawing.strokes != self.strokes:
             self.strokes, self.latest = drawing.strokes, "draw"
 
-    def explained(self, compact: bool) -> Payload:
-        """For the pad. A compact one, beside the digit race, shows the drawing and no answer."""
-        from mlpviz.stage.boards.readings import explanation
+    def explained(self, view: str, asked: Drawing) -> Payload:
+        """For the pad. Beside the digit race it shows the drawing, and the lanes give the answers."""
+        shown: Payload = {"strokes": self.strokes}
+        if view == "race":
+            return shown
+        from mlpviz.stage.boards import readings, thinking
 
-        reading = None if compact else self.reading(self.source)
+        reading = self.reading(self.source)
         reading = None if isinstance(reading, str) else reading
-        shown = explanation(reading, self.chosen) | {"compact": compact, "strokes": self.strokes}
-        if reading and self.source != "draw":
+        drawn = (self.strokes or self.passing) if self.source == "draw" else []
+        chosen, pixels = thinking.in_focus(reading, self.chosen, drawn)
+        digit = reading.digits[chosen] if reading and chosen >= 0 else None
+        with_steps = self.showing_steps and view == "read"
+        shown |= readings.explanation(reading, chosen, with_steps) | {"chosen": chosen, "showingSteps": with_steps}
+        with TURNS.take(urgent=True):
+            if view == "read":
+                shown["activity"] = thinking.activity(pixels, digit.probabilities if digit else None, asked.pointed)
+            elif digit and not asked.moving:
+                shown["fooling"] = thinking.fooling(digit.pixels, digit.digit, digit.probabilities, self.wanted)
+        if reading and self.source != "draw" and not asked.pointed:  # else the pad has the picture already
             from mlpviz.handwriting import draw_boxes
 
             shown["picture"] = Picture(np.asarray(draw_boxes(reading)), smooth=True)
-        return shown
+        return shown | {"drawn": self.source == "draw", "example": thinking.opening_example()}
 
     def for_lanes(self) -> Handwriting:
         """With every step on: the lanes learned from tidy digits, and the switches are not on their page."""
-        subject = self.subject(self.latest)
+        subject = self._own(self.latest)
         if not subject:
             return Handwriting()
         if (known := self._for_lanes)[0] != subject:
@@ -147,7 +176,8 @@ class Writing:
 
             reading, own = _read(subject, Steps()) if self.skipped else self.reading(self.latest), Handwriting()
             if reading and not isinstance(reading, str):
-                own = Handwriting([digit.pixels for digit in reading.digits[:SHOWN_OWN]], summary(reading))
+                pixels = [digit.pixels for digit in reading.digits]
+                own = Handwriting(pixels[:SHOWN_OWN], summary(reading), unread=len(pixels[SHOWN_OWN:]))
             known = self._for_lanes = subject, own
         return known[1]
 

@@ -97,10 +97,33 @@ class Request(Message):
     actions: Annotated[list[Action], Field(max_length=200)] = []
 
 
+class Unit(Message):
+    layer: Annotated[int, Field(ge=1, le=100)]  # the one after the hidden layers is the outputs
+    unit: Annotated[int, Field(ge=0, le=10**6)]
+
+
+class SymbolChange(Message):
+    """Resent until its number is acknowledged."""
+
+    number: Count
+    kind: Literal["add", "remove", "rename", "new", "drop", "race", "examples", "leave"]
+    symbol: Annotated[int, Field(ge=0, le=100)] = 0
+    strokes: Strokes = []  # to add
+    text: Annotated[str, Field(max_length=2000)] = ""  # a name, or the drawing to remove
+
+
 class Drawing(Message):
     id: Name = ""
+    client: Name = ""
+    teaching: bool = False  # it is from the pad for symbols, which has a drawing of its own
     strokes: Strokes | None = None  # in the pad's pixels; None while it shows a picture
+    passing: bool = False  # the strokes are to be read but not kept, like the opening example
+    moving: bool = False  # the pen is down, and more will follow
     chosen: Annotated[int, Field(ge=-1, le=1000)] = -1  # the digit to explain; -1 is the last
+    pointed: Unit | None = None
+    wanted: Annotated[int, Field(ge=0, le=9)] | None = None  # the answer to fool the network into
+    narrow: bool | None = None  # the screen has no room for a sidebar
+    changes: Annotated[list[SymbolChange], Field(max_length=200)] = []
 
 
 class SweepAction(Message):

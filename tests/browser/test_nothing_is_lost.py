@@ -169,7 +169,8 @@ def test_drawing_uploads_photo_and_switches_outlast_each_other_and_a_reload(visi
     reader = page.get_by_test_id("reader")
     draw(page, SEVEN)
     expect(reader).to_have_attribute("data-text", "7")
-    page.get_by_text("Straighten", exact=True).click()
+    page.get_by_text("Show how the ink is prepared").click()
+    page.get_by_text("Straighten", exact=True).first.click()
     page.get_by_role("radio", name="Upload").click()
     files = [{"name": f"{n}.jpg", "mimeType": "image/jpeg", "buffer": file.getvalue()} for n in range(3)]
     page.locator("input[type=file]").set_input_files(files)
@@ -187,7 +188,7 @@ def test_drawing_uploads_photo_and_switches_outlast_each_other_and_a_reload(visi
     expect(reader).to_have_attribute("data-text", "5")
     page.get_by_role("radio", name="Draw").click()
     expect(reader).to_have_attribute("data-text", "7")
-    expect(page.get_by_label("Straighten", exact=True)).not_to_be_checked()
+    expect(page.get_by_role("switch", name="Straighten")).not_to_be_checked()
 
 
 def test_a_prediction_and_its_explanation_are_there_after_a_reload(visit):

@@ -7,6 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from mlpviz.handwriting.symbols import form_of
 from mlpviz.session import PAGES, File
 from mlpviz.session.race import painting, typing
 from mlpviz.stage import wire
@@ -27,6 +28,7 @@ LEFT_ALONE = (
     "skip",
     "to_race",
     "remove_",
+    "rescued",
     "forget",
     "points",
     "watch",
@@ -34,6 +36,7 @@ LEFT_ALONE = (
 LINKS = [f"?{SMALL}&data=moons&at=1.5", f"inside?{SMALL}&view=signals&lane=2", "lessons?lesson=all-zeros", "digits"]
 LINKS += [f"?{SMALL}&lanes=a:l2=0.1;inputs_off=1|b:points=30&lane=3", f"?{SMALL}&typed_weights=1:2:1:1:3:2&at=2"]
 LINKS += [f"?{SMALL}&data=blank", f"?{SMALL}&edits=0:0.5:0.5:1", "?data=table", f"sweep?{SMALL}&seeds=1&epochs=2"]
+LINKS += ["digits?view=fool", "digits?view=teach"]
 RESHAPING = ["add_unit", "remove_unit", "add_layer", "remove_layer", "switch", "untype"]
 showing_race = precondition(lambda self: self.desk.shows_race)
 
@@ -44,6 +47,7 @@ class Wandering(RuleBasedStateMachine):
         self.viewer = Viewer()
         self.typed = {}  # by race: the weights that nothing has since been allowed to take away
         self.files, self.paintings, self.strokes, self.predictions = set(), {}, [], {}
+        self.sketches = Counter()  # the drawings of symbols
 
     @property
     def desk(self):
@@ -143,11 +147,27 @@ class Wandering(RuleBasedStateMachine):
     def rewind(self, epoch, lane, playing):
         self.viewer.stage(epoch=epoch, lane=lane, playing=playing)
 
-    @precondition(lambda self: self.desk.page == "digits" and self.desk.writing.source == "draw")
+    @precondition(
+        lambda self: self.desk.page == "digits" and self.desk.view != "teach" and self.desk.writing.source == "draw"
+    )
     @rule(x=st.integers(50, 300))
     def draw(self, x):
         self.strokes = [[[x, 50], [x, 200]]]
         self.viewer.session.answer("pad", {"id": "pad", "strokes": self.strokes})
+
+    @rule(view=st.sampled_from(["read", "fool", "teach"]))
+    def change_view(self, view):
+        self.viewer.set("page", "digits").set("digits_view", view)
+
+    @rule(symbols=st.sampled_from([[0], [2], [0, 0, 1, 1]]), then=st.sampled_from(["race", "race", "leave", "new"]))
+    def teach(self, symbols, then):
+        self.change_view("teach")
+        for symbol in symbols:
+            bend = 5 * self.sketches.total()  # no two alike
+            strokes = [[[0, 0], [bend % 400, 200], [400, 400 - bend // 400 * 50]]]
+            if not self.viewer.teach({"kind": "add", "symbol": symbol, "strokes": strokes})["problem"]:
+                self.sketches[form_of(strokes)] += 1
+        self.viewer.teach({"kind": then})
 
     @rule(steps=st.sampled_from([-2, -1, 1]))
     def back_or_forward(self, steps):
@@ -158,7 +178,7 @@ class Wandering(RuleBasedStateMachine):
     @rule(how=st.sampled_from(["reload", "duplicate", "restart", "rest"]))
     def nothing_on_screen_changes(self, how):
         viewer = self.viewer
-        had_files = any(race.experiment.table for race in self.desk.shelf.races.values())
+        had_files = any(race.source for race in self.desk.shelf.races.values())
         before = viewer.session.link(), self.desk.playhead and viewer.moment
         if how == "rest":
             viewer.session.rest()
@@ -187,7 +207,7 @@ class Wandering(RuleBasedStateMachine):
         other = Viewer(link)
         if "data=table" in link:
             assert not any(race.experiment.table for race in other.session.desk.shelf.races.values())
-            assert "cannot carry" in other.texts("error")[0]
+            assert "view=teach" in link or "cannot carry" in other.texts("error")[0]
             return
         assert (other.session.link(), other.texts("error")) == (link, [])
         if self.desk.shows_race:
@@ -201,6 +221,8 @@ class Wandering(RuleBasedStateMachine):
         assert self.files <= {race.source.file.name for race in reachable if race.source} | set(desk.intake.missing)
         for name, dabs in self.paintings.items():
             assert dabs <= next((painting(race.experiment) for race in reachable if race.name == name), Counter())
+        symbols = [*desk.teaching.draft, *(symbol for race in reachable for symbol in race.experiment.symbols)]
+        assert Counter(form for symbol in symbols for form in symbol.train + symbol.test) == self.sketches
         for name, typed in self.typed.items():
             mine = next(race.experiment for race in reachable if race.name == name)
             assert mine.lanes != typed.lanes or typing(typed) <= typing(mine)

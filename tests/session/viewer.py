@@ -96,6 +96,15 @@ class Viewer:
         self._settle()
         return reply
 
+    def teach(self, *changes, **fields):
+        """A message from the pad for symbols, and the reply."""
+        numbered = [{**each, "number": self.asked + n} for n, each in enumerate(changes, 1)]
+        self.asked += len(changes)
+        message = {"id": "pad", "client": "pad", "teaching": True, "changes": numbered} | fields
+        reply = parts(self.session.answer("pad", message))[0]
+        self._settle()
+        return reply
+
     def paint(self, *points):
         return self.stage([{"kind": "paint", "x": x, "y": y, "label": label} for x, y, label in points])
 

@@ -54,7 +54,7 @@ def picture_set_picker(desk: Desk) -> Control:
     return Control("select", "picture_set", "Data", desk.race.experiment.data, offered, help=help_text, act=choose)
 
 
-def put_aside(desk: Desk) -> Control:
+def put_aside(desk: Desk, kind: str = "") -> Control:
     def bring(race: Race) -> None:
         desk.shelf.bring(race)
         desk.offer = None
@@ -66,7 +66,7 @@ def put_aside(desk: Desk) -> Control:
             "row", [back, Control("button", f"remove_{race.name}", label, icon="close", bare=True, act=remove)]
         )
 
-    rows = [row(race) for race in desk.shelf.aside if kind_of(race.experiment) == desk.shelf.kind]
+    rows = [row(race) for race in desk.shelf.aside if kind_of(race.experiment) == (kind or desk.shelf.kind)]
     return holder("group", [words("caption", "Put aside"), *rows] if rows else [], "aside")
 
 

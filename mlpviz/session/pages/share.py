@@ -34,7 +34,8 @@ def dialog(desk: Desk) -> Control:
 
 def _link_and_file(desk: Desk, epoch: float) -> Controls:
     if desk.race.experiment.table and (desk.equipment.addressless or not desk.on_given_table):
-        yield words("info", "A link cannot carry your own table. Save the run and send that file.")
+        own = "drawings" if desk.race.experiment.symbols else "table"
+        yield words("info", f"A link cannot carry your own {own}. Save the run and send that file.")
     elif desk.equipment.addressless:
         yield words("text", "Put this after the address of an mlpviz app or site, to get the same race there.")
         yield Control("code", "link", value=str(desk.race_link(desk.share_moment)))

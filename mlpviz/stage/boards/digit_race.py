@@ -1,6 +1,7 @@
 """The board of a race on pictures."""
 
 from dataclasses import dataclass, field
+from math import ceil, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from mlpviz.training.feed import Rows
 from mlpviz.training.run import Run
 
 SHEET = (8, 6)  # test pictures across and down, in each lane
-SHOWN_UNITS, SHOWN_MISTAKES, SHOWN_OWN = 24, 8, 10
+SHOWN_UNITS, SHOWN_MISTAKES, SHOWN_OWN = 24, 8, 30
 NO_ANSWER = 255
 
 
@@ -26,6 +27,7 @@ class Handwriting:
 
     pixels: list[Floats] = field(default_factory=list)
     answer: str = ""
+    unread: int = 0  # digits past those that the lanes are given
 
 
 def _column(pictures: Floats, side: int) -> NDArray[np.uint8]:
@@ -67,6 +69,12 @@ class DigitBoard(RaceBoard):
         rows = _sheet_rows(run)
         return self._pictures(run, rows.x), rows.y
 
+    def grid(self, run: Run) -> tuple[int, int]:
+        """Across and down. A few pictures are shown larger."""
+        count = len(_sheet_rows(run))
+        across = max(3, ceil(sqrt(count * SHEET[0] / SHEET[1])))
+        return across, ceil(count / across)
+
     def answers(self, run: Run) -> NDArray[np.uint8]:
         return _answers(run.outputs(lambda feed: _sheet_rows(run, run.feeds.index(feed)).x))
 
@@ -75,7 +83,8 @@ class DigitBoard(RaceBoard):
 
     def scene(self, run: Run) -> Payload:
         pictures, labels = self.sheet(run)
-        return super().scene(run) | {"sheet": SHEET, "pictures": Picture(pictures), "labels": labels}
+        sheet = {"sheet": self.grid(run), "pictures": Picture(pictures), "labels": labels}
+        return super().scene(run) | sheet | {"symbols": bool(run.dataset.symbols)}
 
     def frame(self, run: Run, view: View) -> Payload:
         frame = super().frame(run, view) | {"answers": self.answers(run)}
@@ -103,7 +112,9 @@ class DigitBoard(RaceBoard):
             "mistakePictures": Picture(self._pictures(run, rows.x[worst], view.lane)) if worst else None,
         }
         if len(own := self._own_inputs(run)):
-            details["own"] = {"pictures": Picture(_column(own, run.dataset.image_side)), "answer": self.own.answer}
+            limit = f"The lanes read the first {len(own)} of your {len(own) + self.own.unread} digits."
+            pictures = Picture(_column(own, run.dataset.image_side))
+            details["own"] = {"pictures": pictures, "answer": self.own.answer, "limit": limit * bool(self.own.unread)}
         return details
 
     def shared_as(self, view: View) -> object:

@@ -56,13 +56,13 @@ def _remark(digit: Digit, reading: Reading) -> str:
     return f"Not sure. If this is one digit, {digit.digit} is the best guess, at {digit.confidence:.0%}.{which}"
 
 
-def explanation(reading: Reading | None, chosen: int) -> Payload:
+def explanation(reading: Reading | None, chosen: int, with_steps: bool = True) -> Payload:
     """What stage/web/pad.js shows: every digit, and how the chosen one was read."""
     if reading is None:
         return {"reading": "", "rows": [], "text": "The answer appears here", "remark": "", "steps": [], "left_out": []}
     digits, left_out = reading.digits, [list(box) for box in reading.left_out]
     # What went wrong before a digit was framed shows only in the picture of all the ink.
-    before = reading.stage_arrays if not digits or left_out or reading.steps != Steps() else []
+    before = reading.stage_arrays if with_steps and (not digits or left_out or reading.steps != Steps()) else []
     if not digits:
         remark = "There is ink, but the network does not take it for a digit." if left_out else ""
         return {
@@ -79,8 +79,7 @@ def explanation(reading: Reading | None, chosen: int) -> Payload:
         "rows": [[{"digit": digit.digit, "sure": digit.sure} for digit in row] for row in reading.rows],
         "chosen": chosen,
         "remark": _remark(digits[chosen], reading),
-        "probabilities": digits[chosen].probabilities,
-        "steps": _pictures([*before, *steps(digits[chosen])]),
+        "steps": _pictures([*before, *steps(digits[chosen])]) if with_steps else [],
         "left_out": left_out,
     }
 

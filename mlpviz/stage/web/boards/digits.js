@@ -30,12 +30,13 @@ export default function mount(root, stage) {
   const lanes = [];
   const layout = raceLayout(root, stage, {
     aspect: 8 / 6,
-    spare: 70,
+    spare: () => (scene.symbols ? 400 : 110),
     picture(lane) {
       const [tiles, ink, own] = [el("canvas"), el("canvas"), el("p", { class: "mv-own", hidden: true })];
       const label = `Test pictures as read by ${scene.lanes[lane].label}; wrong answers are marked`;
       lanes.splice(lane, Infinity, { tiles, ink, own });
-      return el("div", {}, el("div", { class: "mv-map mv-sheet", role: "img", "aria-label": label }, tiles, ink), own);
+      const sheet = { class: "mv-map", style: `aspect-ratio: ${scene.sheet.join("/")}` };
+      return el("div", {}, el("div", { ...sheet, role: "img", "aria-label": label }, tiles, ink), own);
     },
   });
   const matrix = confusionPanel(stage);
@@ -44,7 +45,7 @@ export default function mount(root, stage) {
   const learnedSwitch = el("label", { class: "mv-help" }, learned, "Subtract the random start");
   const mistakes = el("div", { class: "mv-mistakes" });
   const ownPictures = el("canvas", { role: "img", "aria-label": "Your digits" });
-  const ownAnswer = el("b");
+  const [ownAnswer, ownLimit] = [el("b"), el("span", { class: "mv-help" })];
   const own = el(
     "span",
     { class: "mv-row mv-yours", hidden: true },
@@ -52,6 +53,7 @@ export default function mount(root, stage) {
     ownPictures,
     "The shipped reader says",
     ownAnswer,
+    ownLimit,
   );
   const panel = (title, help, content) =>
     el("section", {}, el("h3", {}, title), el("p", { class: "mv-help" }, help), content);
@@ -75,7 +77,7 @@ export default function mount(root, stage) {
     const cell = width / scene.sheet[0];
     const { dark, font } = stage.colours;
     Object.assign(context, {
-      font: `700 ${Math.max(9, 0.36 * cell)}px ${font}`,
+      font: `700 ${Math.max(9, Math.min(0.36 * cell, 14))}px ${font}`,
       textAlign: "right",
       textBaseline: "top",
     });
@@ -87,6 +89,15 @@ export default function mount(root, stage) {
       context.fillStyle = dark ? "#ffd9c2" : "#8a2500";
       if (!right && answer !== NO_ANSWER) context.fillText(scene.classes[answer].slice(0, 3), x + cell - 2, y + 2);
     });
+  }
+
+  function ownAnswers(lane) {
+    if (!frame.own) return { text: "", confidence: "" };
+    const count = frame.own.answers.length / lanes.length;
+    const answers = [...frame.own.answers.subarray(lane * count, (lane + 1) * count)];
+    if (answers[0] === NO_ANSWER) return { text: "No answer", confidence: "" };
+    const text = answers.map((answer) => scene.classes[answer] ?? "–").join(scene.classes[0].length > 1 ? ", " : "");
+    return { text, confidence: percent(frame.own.confidence[lane]) };
   }
 
   return {
@@ -102,22 +113,19 @@ export default function mount(root, stage) {
     paint(next) {
       frame = next;
       const ink = stage.colours.text;
+      const said = scene.lanes.map((lane, number) => ({ ...lane, ...ownAnswers(number) }));
       lanes.forEach((parts, lane) => {
         if (inked !== ink)
-          tiled(parts.ink, scene.pictures, scene.sheet[0], { ink, gap: scene.pictures.width < 10 ? 2 : 0 });
+          tiled(parts.ink, scene.pictures, scene.sheet[0], {
+            ink,
+            gap: scene.pictures.width < 10 ? 2 : 0,
+          });
         paintSheet(lane);
+        const { text, confidence } = said[lane];
         parts.own.hidden = !frame.own;
-        if (!frame.own) return;
-        const count = frame.own.answers.length / lanes.length;
-        const answers = [...frame.own.answers.subarray(lane * count, (lane + 1) * count)];
-        const text = answers
-          .map((answer) => scene.classes[answer] ?? "–")
-          .join(scene.classes[0].length > 1 ? ", " : "");
-        setText(
-          parts.own,
-          answers[0] === NO_ANSWER ? "No answer" : `Reads yours as ${text} (${percent(frame.own.confidence[lane])})`,
-        );
+        setText(parts.own, confidence ? `Reads yours as ${text} (${confidence})` : text);
       });
+      root.dispatchEvent(new CustomEvent("mlpviz:answers", { detail: said, bubbles: true, composed: true })); // for the pad
       inked = ink;
       layout.paint(frame);
     },
@@ -126,10 +134,11 @@ export default function mount(root, stage) {
       layout.setDetails(details);
       matrix.show(details.confusion);
       tiled(units, details.units, 6, { gap: 2 });
-      own.hidden = !details.own;
+      own.hidden = !details.own?.answer;
       if (details.own) {
         tiled(ownPictures, details.own.pictures, details.own.pictures.height / details.own.pictures.width, { ink });
         setText(ownAnswer, details.own.answer);
+        setText(ownLimit, details.own.limit);
       }
       const column = details.mistakePictures && tiled(el("canvas"), details.mistakePictures, 1, { ink });
       const figures = details.mistakes.map(([truth, said], index) => {

@@ -35,8 +35,8 @@ function bestGrid(scene, width, height, aspect, low) {
   return turned.size >= 130 ? turned : fit(Math.max(2, Math.floor(width / 170)));
 }
 
-/** `picture(lane)` gives the element that fills a lane's card; `aspect` is its width over its height; `spare` is height to leave free. */
-export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
+/** `picture(lane)` gives the element that fills a lane's card; `aspect` is its width over its height; `spare()` is height to leave free. */
+export function raceLayout(root, stage, { picture, aspect = 1, spare = () => 0 }) {
   const grid = el("div", { class: "mv-lanes" });
   const tools = el("div", { class: "mv-tools" });
   const verdict = el("p", { class: "mv-verdict", tabindex: 0 });
@@ -61,7 +61,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = 0 }) {
 
   function arrange() {
     if (!scene) return;
-    const height = window.innerHeight - 250 - spare;
+    const height = window.innerHeight - 250 - spare();
     const low = window.innerHeight < 780 && window.innerWidth > 900; // a projector
     const { columns, rows, size, card, turned } = bestGrid(scene, main.clientWidth, height, aspect, low);
     grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${card + CARD_CHROME.across}px);`;
