@@ -7,6 +7,7 @@ from mlpviz.handwriting.reading import Reading
 
 SURE_COLOUR, UNSURE_COLOUR, LEFT_OUT_COLOUR = "#0072b2", "#d55e00", "#cc79a7"
 SMALLEST_PREVIEW = 280
+CROWD = 40
 
 
 def draw_boxes(reading: Reading) -> Image.Image:
@@ -18,7 +19,9 @@ def draw_boxes(reading: Reading) -> Image.Image:
     if max(picture.size) < SMALLEST_PREVIEW:
         zoom = -(-SMALLEST_PREVIEW // max(picture.size))
         picture = picture.resize((picture.width * zoom, picture.height * zoom), Image.Resampling.NEAREST)
-    draw, scale, line = ImageDraw.Draw(picture), max(picture.size) / max(reading.size), 2 + max(picture.size) // 800
+    draw, scale = ImageDraw.Draw(picture), max(picture.size) / max(reading.size)
+    is_crowded = len(reading.digits) > CROWD  # bold boxes and tags would then hide the writing
+    line, least_tag = (1, 8) if is_crowded else (2 + max(picture.size) // 800, 14)
 
     def outline(box: Box, colour: str) -> tuple[float, float, float]:
         left, top, right, bottom = (edge * scale for edge in box)
@@ -32,7 +35,7 @@ def draw_boxes(reading: Reading) -> Image.Image:
     for digit in reading.digits:
         colour, label = (SURE_COLOUR, f"{digit.digit}") if digit.sure else (UNSURE_COLOUR, f"{digit.digit}?")
         left, top, bottom = outline(digit.box, colour)
-        height = round(min(max(0.35 * (bottom - top), 14), 20 + max(picture.size) / 40))
+        height = round(min(max(0.35 * (bottom - top), least_tag), 20 + max(picture.size) / 40))
         font, tag_top = ImageFont.load_default(height), max(top - height, 0)
         tag_width = draw.textlength(label, font) + height / 2
         draw.rectangle((left, tag_top, left + tag_width, tag_top + height), fill=colour)

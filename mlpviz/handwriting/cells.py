@@ -1,15 +1,17 @@
 """Marks on a form -> glyphs. A cell says which marks belong together, and what is printed around it is no answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from mlpviz.handwriting.arrays import Cell, Pixels
 from mlpviz.handwriting.glyphs import Glyph, check_count, find_glyphs, judged, usual_height
 from mlpviz.handwriting.marks import Mark, enclosing, joined, trimmed
+from mlpviz.handwriting.raster import padded
 
 LOWEST = 0.25  # of a cell's height: lower ink is no digit
 FRAME = 200  # pixels: a larger box may be a frame around small writing
+FEW = 3  # cells: boxes that stand apart may still be joined by the writing in them
 BY_WALL = 0.1  # of a cell's height
 
 
@@ -22,7 +24,7 @@ def sorted_into(cells: list[Cell], marks: list[Mark]) -> tuple[dict[Cell, list[M
     for mark in marks:
         close = [cells[i] for i in np.flatnonzero(np.abs(centres - mark.points.mean()) < 0.7 * reaches + mark.size / 2)]
         depths = {cell: _depth(cell, mark.points) for cell in close}
-        if any(_is_scrap(mark, cell, depth) for cell, depth in depths.items()):
+        if any(_is_scrap(mark, cell, depth) or _is_inner_wall(mark, cell, depth) for cell, depth in depths.items()):
             continue
         shares = {cell: np.mean(depth > 0) for cell, depth in depths.items() if not _is_frame(cell, mark)}
         homes = [cell for cell, share in shares.items() if share > 0.15]
@@ -39,20 +41,28 @@ def sorted_into(cells: list[Cell], marks: list[Mark]) -> tuple[dict[Cell, list[M
     return dict(inside), outside
 
 
-def form_glyphs(inside: dict[Cell, list[Mark]], outside: list[Mark]) -> tuple[list[list[Glyph]], list[Glyph]]:
+def form_glyphs(
+    cells: list[Cell], inside: dict[Cell, list[Mark]], outside: list[Mark]
+) -> tuple[list[list[Glyph]], list[Glyph]]:
     """The glyphs in each cell, and those around them if they are more writing like it."""
     check_count([max(marks, key=lambda mark: mark.mass) for marks in inside.values()])
-    grids = defaultdict(list)
+    sizes = Counter(cell.grid for cell in cells)
+    lone = [cell for cell in cells if sizes[cell.grid] <= FEW]
+    fields = defaultdict(list)
     for cell, marks in inside.items():
         _, top, _, bottom = enclosing([mark.box for mark in marks])
         if bottom - top > LOWEST * cell.height:
-            grids[cell.grid].append((_in_cell(cell, marks), marks))
-    # Among crosses and ticks, or in a stamp, a few shapes resemble digits by chance.
+            # Boxes that stand apart are one field if they are alike.
+            alike = (other for other in lone if abs(other.height / cell.height - 1) < 0.15)
+            fields[next(alike).grid if sizes[cell.grid] <= FEW else cell.grid].append((_in_cell(cell, marks), marks))
+    # Among crosses and ticks, or in a stamp, some shapes resemble digits by chance.
+    clear = {key: np.mean([_clarity(*filling) for filling in field]) for key, field in fields.items()}
+    least = 0.6 * max(clear.values(), default=0)
     boxed = [
         glyphs
-        for filled in grids.values()
-        if 2 * sum(_explain(glyphs, marks, 0.6) for glyphs, marks in filled) >= len(filled)
-        for glyphs, _ in filled
+        for key, field in fields.items()
+        if clear[key] >= least and 2 * sum(_explain(*filling, 0.6) for filling in field) >= len(field)
+        for glyphs, _ in field
         if glyphs
     ]
     around = find_glyphs(outside) if boxed else []
@@ -79,7 +89,14 @@ def _in_cell(cell: Cell, marks: list[Mark]) -> list[Glyph]:
         return [whole] if whole.confidence > min(0.8, glyphs[0].confidence) else glyphs
     tall = all(glyph.mark.height > 0.7 * whole.mark.height for glyph in glyphs)
     apart = np.prod([glyph.confidence for glyph in glyphs]) if glyphs and tall else 0
-    return glyphs if 0.3 * apart > whole.confidence else [whole]
+    best = max([whole, *(glyph for glyph in glyphs if tall)], key=lambda glyph: glyph.confidence * glyph.mark.mass)
+    return glyphs if 0.3 * apart > whole.confidence and cell.width > 0.9 * cell.height else [best]
+
+
+def _clarity(glyphs: list[Glyph], marks: list[Mark]) -> float:
+    """Whether a cell plainly holds digits. A 1 counts for half, as any stray line is one."""
+    clear = [glyph for glyph in glyphs if glyph.confidence > 0.85]
+    return _explain(clear, marks, 0.8) * (1 if any(glyph.probabilities.argmax() != 1 for glyph in clear) else 0.5)
 
 
 def _explain(glyphs: list[Glyph], marks: list[Mark], share: float) -> bool:
@@ -98,6 +115,19 @@ def _is_scrap(mark: Mark, cell: Cell, depth: Pixels) -> bool:
     if mark.size < 0.35 * cell.height or mark.size > 0.88 * cell.height:
         return bool(away.max() < BY_WALL)
     return bool(away.max() < BY_WALL and away.mean() < BY_WALL / 2)
+
+
+def _is_inner_wall(mark: Mark, cell: Cell, depth: Pixels) -> bool:
+    """Long, level or upright throughout, and nowhere near the middle: a second rule, or part of one."""
+    if mark.size < 0.5 * cell.height or np.quantile(depth, 0.95) > 0.22 * min(cell.width, cell.height):
+        return False
+    if np.quantile(depth, 0.05) < -0.22 * cell.height or (mark.width < 0.3 * mark.height < 0.3 * 0.7 * cell.height):
+        return False  # something else altogether, or a 1 that stands to one side
+    ink = padded(mark.ink, 1)
+    slopes = ink[1:-1, 2:] - ink[1:-1, :-2] + 1j * (ink[2:, 1:-1] - ink[:-2, 1:-1])
+    # The fourth power makes one direction of all four that a rectangle's edges face.
+    squared = (slopes / (cell.corners[1] - cell.corners[0])) ** 4
+    return bool(squared.real.sum() > 0.6 * np.abs(squared).sum())
 
 
 def _is_frame(cell: Cell, mark: Mark) -> bool:

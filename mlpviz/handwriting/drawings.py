@@ -32,7 +32,7 @@ def read_strokes(strokes: Sequence[Sequence[Sequence[float]]], steps: Steps = AL
         raise InputError("The drawing has too much ink to read. Clear it, and write less at a time.")
     ink = Ink(draw_strokes(lines, sheet, FINE_PEN * scale) / np.float32(255))
     picture = Picture(255 - draw_strokes(lines, sheet, PAD_PEN * scale), (right, bottom), (left, top, right, bottom))
-    reading = read_marks(picture, ink, find_marks(ink), steps)
+    reading = read_marks(picture, ink, *find_marks(ink), steps)
     width, height = max(1, round(right * scale)), max(1, round(bottom * scale))
     return replace(reading, preview=picture.pixels[-height:, -width:])
 

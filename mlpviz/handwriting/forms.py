@@ -1,35 +1,55 @@
 """Finds the boxes of a form, erases them, and says where their cells were."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from mlpviz.handwriting.arrays import Cell, Pixels
 from mlpviz.handwriting.cells import FRAME
+from mlpviz.handwriting.frames import find_frame
 from mlpviz.handwriting.grids import SMALLEST, Grid, find_grid
+from mlpviz.handwriting.raster import square, thickened, thinned
 from mlpviz.handwriting.walls import Wall, erased, long_walls, sampled, solid
 
-MOST_PIECES = 80  # the largest; a page of writing has many more, and no box among them
+MOST_PIECES = 300  # the largest; a page of writing may have many more
 MARGIN = 3
 RIM = 0.27  # of the picture's side
-Place = tuple[slice, slice]
+MOST_IN_CELL = 8  # pieces; a picture with more is not of one cell
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Connected ink that might be a box, or several."""
+
+    place: tuple[slice, slice]
+    mask: Pixels
+    grid: Grid
 
 
 def without_boxes(ink: Pixels, colours: Pixels, threshold: float) -> tuple[Pixels, list[Cell]]:
     """`colours` is what each pixel lacks of the paper's red, green and blue."""
     # Without the soft edges, which would join a wall to writing that only comes near it.
-    dotted = ink > np.maximum(threshold, 0.4 * cv2.dilate(ink, np.ones((3, 3), np.uint8)))
+    dotted = (ink > threshold) & (2.5 * ink > cv2.dilate(ink, np.ones((3, 3), np.uint8)))
     mask = solid(dotted)
-    found = [(place, piece, find_grid(piece)) for place, piece in _pieces(mask)]
-    boxes = _true_boxes([(place, grid) for place, _, grid in found if grid.cells], dotted)
-    ink, cells = ink.copy(), []
-    for number, (place, grid) in enumerate(boxes):
-        ink[place] = erased(ink[place], colours[place], grid.across, grid.upright)
-        cells += [Cell(corners + complex(place[1].start, place[0].start), number) for corners in grid.cells]
-    if mask is not dotted:
-        for place, piece, grid in found:
-            if not grid.cells and (rules := _dotted_rules(piece, dotted[place])):
-                ink[place] = erased(ink[place], colours[place], rules, [])
-    return (ink, cells) if cells else _without_cut_box(ink, colours, mask, threshold)
+    pieces, count = _pieces(mask)
+    grids = _true_boxes([piece for piece in pieces if piece.grid.cells], dotted)
+    heights = [piece.grid.height for piece in grids]
+    ink, cells = ink.copy() if pieces else ink, []
+    for number, piece in enumerate(pieces):
+        place, grid, corners = piece.place, piece.grid, []
+        is_whole = piece.mask.size > 0.8 * mask.size
+        frame = find_frame(piece.mask, mask[place], is_whole, heights) if len(grid.cells) < 2 else None
+        # Only the walls themselves show where writing that crosses them goes on.
+        if frame and not (piece in grids and frame.is_touched):
+            ink[place] *= ~(thickened(piece.mask, square(5)) & ~thinned(frame.opening, square(3)))
+            corners = [frame.corners]
+        elif piece in grids:
+            ink[place], corners = erased(ink[place], colours[place], grid.across, grid.upright), grid.cells
+        elif rules := _dotted_rules(piece.mask, dotted[place]):
+            ink[place] = erased(ink[place], colours[place], rules, [])
+        cells += [Cell(cell + complex(place[1].start, place[0].start), number) for cell in corners]
+    return (ink, cells) if cells or count > MOST_IN_CELL else _without_cut_box(ink, colours, mask, threshold)
 
 
 def evened(ink: Pixels, cells: list[Cell], faintest: float, strongest: float) -> Pixels:
@@ -55,32 +75,47 @@ def _inside(shape: tuple[int, ...], cells: list[Pixels], share: float) -> Pixels
     return mask.view(bool)
 
 
-def _pieces(mask: Pixels) -> list[tuple[Place, Pixels]]:
-    """The connected pieces that might hold a box. A break of two pixels does not part them."""
+def _pieces(mask: Pixels) -> tuple[list[Piece], int]:
+    """Those that are worth a search, and how many larger than dust there are. A break of two pixels parts none."""
     linked = cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8))
     outlines, family = cv2.findContours(linked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     outer = [(cv2.boundingRect(outline), index) for index, outline in enumerate(outlines) if family[0, index, 3] < 0]
+    outer = [(box, index) for box, index in outer if max(box[2:]) > SMALLEST + 4]
     pieces = []
     for (left, top, width, height), index in sorted(outer, key=lambda item: -item[0][2] * item[0][3])[:MOST_PIECES]:
-        if width > SMALLEST + 4 and (height > SMALLEST + 4 or width > 3 * SMALLEST):
+        is_ruled, has_hole = _is_ruled(outlines[index], width, height), family[0, index, 2] >= 0
+        if width > SMALLEST + 4 and (is_ruled or has_hole):
             left, top = max(left - MARGIN, 0), max(top - MARGIN, 0)
             place = np.s_[top : top + height + 2 * MARGIN, left : left + width + 2 * MARGIN]
-            piece = np.zeros(mask[place].shape, np.uint8)
-            cv2.drawContours(piece, outlines, index, 1, cv2.FILLED, hierarchy=family, maxLevel=1, offset=(-left, -top))
-            pieces.append((place, piece.view(bool) & mask[place]))
-    return pieces
+            drawn = np.zeros(mask[place].shape, np.uint8)
+            cv2.drawContours(drawn, outlines, index, 1, cv2.FILLED, hierarchy=family, maxLevel=1, offset=(-left, -top))
+            own = drawn.view(bool) & mask[place]
+            pieces.append(Piece(place, own, find_grid(own) if is_ruled else Grid()))
+    return pieces, len(outer)
 
 
-def _true_boxes(boxes: list[tuple[Place, Grid]], mask: Pixels) -> list[tuple[Place, Grid]]:
+def _is_ruled(outline: Pixels, width: int, height: int) -> bool:
+    """Whether much of an outline is straight and level or upright. That spares most digits the search for walls."""
+    if width > 2 * height or height > 3 * width:
+        return width > (3 * SMALLEST if width > height else SMALLEST) and height > 5
+    hull = cv2.convexHull(outline)
+    if cv2.contourArea(hull) < 0.72 * np.prod(cv2.minAreaRect(hull)[1]):
+        return False
+    corners = cv2.approxPolyDP(outline, 1.5 + 0.003 * max(width, height), True)[:, 0]
+    across, down = np.abs(corners - np.roll(corners, 1, axis=0)).T
+    level = across[(down < 0.27 * across) & (across > 0.25 * min(width, height))].sum()
+    upright = down[(across < 0.27 * down) & (down > 0.25 * min(width, height))].sum()
+    return bool(level > 1.05 * width and upright > 1.05 * height)
+
+
+def _true_boxes(pieces: list[Piece], mask: Pixels) -> list[Piece]:
     """One that could be a digit is a box only as one of several alike."""
-    heights = np.array([abs(grid.cells[0][3] - grid.cells[0][0]) for _, grid in boxes])
-    doubtful = np.array([_could_be_digit(grid, mask[place]) for place, grid in boxes], bool)
-    thin = np.array(
-        [height > 9 * grid.across[0].thickness for height, (_, grid) in zip(heights, boxes, strict=True)], bool
-    )
+    heights = np.array([piece.grid.height for piece in pieces])
+    doubtful = np.array([_could_be_digit(piece.grid, mask[piece.place]) for piece in pieces], bool)
+    thin = heights > [9 * piece.grid.across[0].thickness for piece in pieces]
     alike = np.abs(heights[:, None] / heights - 1) < 0.08
     kept = ~doubtful | (alike & ~doubtful).any(axis=1) | ((alike & thin).sum(axis=1) > 3)
-    return [box for box, keep in zip(boxes, kept, strict=True) if keep]
+    return [piece for piece, keep in zip(pieces, kept, strict=True) if keep]
 
 
 def _could_be_digit(grid: Grid, mask: Pixels) -> bool:
@@ -97,7 +132,7 @@ def _could_be_digit(grid: Grid, mask: Pixels) -> bool:
 
 
 def _dotted_rules(piece: Pixels, dotted: Pixels) -> list[Wall]:
-    if piece.shape[1] < 6 * SMALLEST or np.count_nonzero(piece & ~dotted) < SMALLEST:
+    if piece.shape[1] < 6 * SMALLEST or np.count_nonzero(piece & ~dotted) < piece.shape[1] / 5:
         return []
     rules = long_walls(piece, 0.55, 9)
     return [r for r in rules if np.count_nonzero(np.diff(sampled(dotted, r.row(r.columns), r.columns))) > 20]

@@ -23,6 +23,11 @@ class Grid:
     upright: list[Wall] = field(default_factory=list)
     cells: list[Pixels] = field(default_factory=list)  # corners as x + iy, clockwise from the top left
 
+    @property
+    def height(self) -> float:
+        """Of its first cell."""
+        return float(abs(self.cells[0][3] - self.cells[0][0]))
+
 
 def find_grid(mask: Pixels) -> Grid:
     height, width = mask.shape
@@ -70,7 +75,7 @@ def _closed_row(mask: Pixels, near: Pixels, top: Wall, bottom: Wall) -> tuple[li
 
     def is_cell(left: Wall, right: Wall) -> bool:
         corners = _corners(top, right, bottom, left)
-        return right.middle - left.middle > NARROWEST * height and _is_closed(near, top, bottom, corners)
+        return right.middle - left.middle > NARROWEST * height and _is_closed(mask, near, top, bottom, corners)
 
     walls = _without_ones(_uprights(mask, top, bottom), height, is_cell)
     cells = [_corners(top, right, bottom, left) for left, right in pairwise(walls) if is_cell(left, right)]
@@ -121,9 +126,17 @@ def _uprights(mask: Pixels, top: Wall, bottom: Wall) -> list[Wall]:
         skew = int(scores[:, at].argmax())
         if cover[skew, at] > WHOLE:
             wall, guess = wall_at(skew, at)
-            if wall or len(clear) > 2:
+            # A wall that cannot be measured has to stand where one is missing.
+            if wall or (places[0] < guess.middle < places[-1] and np.abs(places - guess.middle).min() > 0.55 * height):
                 walls.append(wall or guess)
+            elif len(clear) > 2 and _ends_near(mask, bottom, guess.middle):
+                walls.append(guess)
     return walls
+
+
+def _ends_near(mask: Pixels, rail: Wall, column: float) -> bool:
+    columns = column + np.arange(-rail.thickness - 3, rail.thickness + 4)
+    return not sampled(mask, rail.row(columns), columns).all()
 
 
 def _peaks(scores: Pixels, thickness: float) -> list[int]:
@@ -156,7 +169,10 @@ def _corners(top: Wall, right: Wall, bottom: Wall, left: Wall) -> Pixels:
     return np.array(corners)
 
 
-def _is_closed(near: Pixels, top: Wall, bottom: Wall, corners: Pixels) -> bool:
+def _is_closed(mask: Pixels, near: Pixels, top: Wall, bottom: Wall, corners: Pixels) -> bool:
+    is_small = abs(corners[3] - corners[0]) < 8 * top.thickness
+    if is_small and not sampled(mask, corners.imag, corners.real).all():
+        return False  # the bowl of a bold letter
     for rail, (left, right) in ((top, corners[:2]), (bottom, corners[:1:-1])):
         columns = np.arange(left.real, right.real)
         if not len(columns) or sampled(near, rail.row(columns), columns).mean() < WHOLE:
@@ -176,7 +192,7 @@ def _prolonged(wall: Wall, near: Pixels) -> Wall:
 def _open_comb(mask: Pixels, near: Pixels, base: Wall) -> Grid:
     """Evenly spaced ticks that stand on a line, with one at each end."""
     rise = np.arange(len(mask))[:, None]
-    ends = np.array([base.start, base.end - 1]) + np.outer([-1, 0, 1, 2, 3, 4], [1, -1])
+    ends = np.array([base.start, base.end - 1]) + np.outer(np.arange(-1, 11), [1, -1])
     columns = ends.ravel() + base.slope * rise
     heights = np.cumprod(sampled(near, base.row(ends.ravel()) - rise, columns), axis=0).sum(axis=0)
     tick = int(heights.reshape(-1, 2).max(axis=0).min()) - 1
@@ -188,7 +204,11 @@ def _open_comb(mask: Pixels, near: Pixels, base: Wall) -> Grid:
         pitch = (places[-1] - places[0]) / count
         misses = np.abs(np.linspace(places[0], places[-1], count + 1)[:, None] - places)
         found = misses.min(axis=1) < 0.1 * pitch
-        if found.mean() > 0.85 and pitch > max(SMALLEST, 0.6 * tick) and pitch * count > 0.9 * (base.end - base.start):
+        if (
+            found.mean() > 0.85
+            and pitch > max(SMALLEST, 0.6 * tick)
+            and pitch * count + 20 > 0.95 * (base.end - base.start)
+        ):
             ticks = [walls[index] for index in misses.argmin(axis=1)[found]]
             top = _raised(base, max(tick, 1.25 * pitch))
             square = [replace(t, curve=np.array([-base.slope, t.middle + base.slope * t.start])) for t in ticks]

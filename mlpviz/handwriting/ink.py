@@ -1,6 +1,7 @@
 """RGB -> how much ink there is at each pixel, whatever the colours and the light."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -34,14 +35,18 @@ def find_inks(rgb: Pixels, steps: Steps) -> Iterator[Ink]:
     if enlargement < 1 and (pen := _fine_pen(small)):
         is_light, widest = pen
         yield _ink(255 - rgb if steps.polarity and is_light else rgb, widest, steps)
-    yield _ink(255 - rgb if steps.polarity and _ink_is_light(small) else rgb, BROAD, steps)
+    field = _white_field(small)
+    yield _ink(255 - rgb if steps.polarity and field is None and _ink_is_light(small) else rgb, BROAD, steps, field)
 
 
-def _ink(rgb: Pixels, widest: float, steps: Steps) -> Ink:
-    """Dark marks that are narrower than `widest`."""
+def _ink(rgb: Pixels, widest: float, steps: Steps, field: Pixels | None = None) -> Ink:
+    """Dark marks that are narrower than `widest`. Around a white `field`, only fine ones."""
     if steps.lighting:
         # A closing paints over every dark mark that is narrower than its square, which leaves the paper.
         paper = _morphed(rgb, cv2.MORPH_CLOSE, widest)
+        if field is not None:
+            inside = cv2.resize(field, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+            paper = cv2.copyTo(paper, inside, _morphed(rgb, cv2.MORPH_CLOSE, FINE))
     else:
         paper = np.full_like(rgb, np.quantile(rgb[::3, ::3], 0.9, axis=(0, 1)))
     missing = cv2.subtract(paper, rgb)
@@ -69,6 +74,10 @@ def _without_print(darkness: Pixels, missing: Pixels, threshold: float) -> tuple
     # The squares of squared paper are no cells: people write across them.
     if sum(line.share > EDGE_TO_EDGE for line in across) <= RULING:
         darkness, cells = without_boxes(darkness, missing, threshold)
+        if len(cells) == 1 and cells[0].height > len(darkness) / 2:  # it may be ruled twice
+            cleaned, inner = without_boxes(darkness, missing, threshold)
+            if inner and inner[0].height > 0.6 * cells[0].height:
+                return cleaned, inner
         if cells:
             return darkness, cells
     return without_lines(darkness, across, upright, threshold), []
@@ -150,8 +159,24 @@ def _ink_is_light(rgb: Pixels) -> bool:
     return bool(np.median(rim) < grey.mean())
 
 
+def _white_field(rgb: Pixels) -> Pixels | None:
+    """A mask of a light rectangle on a darker ground, which is paper however much it stands out."""
+    _, light = cv2.threshold(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0, 1, cv2.THRESH_OTSU)
+    outlines, _ = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not outlines:
+        return None
+    hull = cv2.convexHull(max(outlines, key=cv2.contourArea))
+    area, sides = cv2.contourArea(hull), cv2.minAreaRect(hull)[1]
+    if area < 0.93 * sides[0] * sides[1] or min(sides) < 0.55 * max(sides):
+        return None
+    field = cv2.fillConvexPoly(np.zeros_like(light), hull, 1)
+    is_field = 0.2 * light.size < area < 0.85 * light.size and light[field > 0].mean() > 0.6
+    is_surrounded = field[[0, -1]].mean() + field[:, [0, -1]].mean() < 0.5 and light[field == 0].mean() < 0.15
+    return cv2.erode(field, np.ones((5, 5), np.uint8)) if is_field and is_surrounded else None
+
+
 def _darkness(missing: Pixels, paper: Pixels) -> Pixels:
     """The share of the paper's brightness that is missing, in whichever colour shows it best."""
-    missing, brightness = (np.maximum.reduce(cv2.split(colours)) for colours in (missing, paper))
+    missing, brightness = (reduce(cv2.max, cv2.split(colours)) for colours in (missing, paper))
     # Deep shadow counts in full, but a dark desk would turn its own grain into ink.
-    return np.asarray(missing / np.maximum(brightness, max(80, int(brightness.max()) * 3 // 5)).astype(np.float32))
+    return cv2.divide(missing, np.maximum(brightness, max(80, int(brightness.max()) * 3 // 5)), dtype=cv2.CV_32F)

@@ -9,7 +9,8 @@ from mlpviz.handwriting.arrays import Pixels
 
 MOST_TILT = np.radians(15)
 MOST_CANDIDATES = 1500
-VOTING_COLUMNS = 200  # this many are enough to propose a line, which is then checked in every column
+SAMPLED_COLUMNS = 100
+VOTING_COLUMNS = 130  # this many are enough to propose a line, which is then checked in every column
 WHOLE = 0.88  # a line that covers this share of the way goes from edge to edge
 UNBROKEN = 0.45  # a line has one stretch of this share of its length with no gap
 RULING = 3  # this many parallel lines across a picture are not part of a digit
@@ -91,38 +92,54 @@ def _without_box(box: Pixels, outline: Pixels, threshold: float) -> Pixels:
 
 def _find_lines(marked: Pixels, least_share: float = WHOLE) -> list[Line]:
     height, width = marked.shape
-    if width < 20 or height < 20 or np.count_nonzero(marked) > marked.size / 2 or _is_too_broken(marked):
+    if width < 20 or height < 20 or np.count_nonzero(marked) > marked.size / 2:
         return []
-    marks = np.ascontiguousarray(marked).view(np.uint8)
-    paths, columns = hough_paths(marked, 0.25, 0.25), np.arange(width)
-    if not len(paths):
-        return []
-    inside = (paths >= 0) & (paths < height)
-    paths[~inside] = -1
-    slack = _slack(height)
+    marks, slack = np.ascontiguousarray(marked).view(np.uint8), _slack(height)
     near = cv2.dilate(marks, np.ones((2 * slack + 1, 1), np.uint8)).view(bool)
-    covered = near[paths, columns] & inside
-    share = covered.sum(axis=1) / np.maximum(inside.sum(axis=1), width / 3)
+    if _is_too_broken(near):
+        return []
+    candidates, columns = hough_lines(marks, 0.25, 0.25), np.arange(width)
+    if not len(candidates):
+        return []
+    # A sample of the columns rules out most candidates, and all those that lie on a line which is found already.
+    some = columns[:: max(1, width // SAMPLED_COLUMNS)]
+    rough, covered, share = _followed(candidates, some, near)
+    since_gap = np.arange(len(some)) - np.maximum.accumulate(np.where(covered, -1, np.arange(len(some))), axis=1)
+    untried = (share > least_share - 0.1) & (since_gap.max(axis=1) > UNBROKEN * (rough >= 0).sum(axis=1) - 2)
     reach = max(4, round(0.035 * max(height, width)))
     taken = np.zeros_like(near)
     lines: list[Line] = []
-    for index in np.flatnonzero(share > least_share):
-        rows, at = paths[index][covered[index]], columns[covered[index]]
-        if taken[rows, at].mean() > 0.4:
+    while untried.any():
+        index = int(untried.argmax())
+        untried[index] = False
+        (path,), (inked,), (whole_share,) = _followed(candidates[index : index + 1], columns, near)
+        if whole_share <= least_share or _longest_run(inked) <= UNBROKEN * np.count_nonzero(path >= 0):
             continue
+        rows, at = path[inked], columns[inked]
         around = rows + np.arange(-reach, reach + 1)[:, None]
         section = marks[around.clip(0, height - 1), at].astype(bool) & (around >= 0) & (around < height)
         thickness = _thickness(section.mean(axis=1) > 0.5)
         if thickness > reach:  # a fat stroke, which need not be measured again at every angle
             taken[around.clip(0, height - 1), at] |= section
-        elif thickness and _longest_run(covered[index]) > UNBROKEN * inside[index].sum():
+        elif thickness:
             taken[around[max(0, reach - thickness - slack) : reach + thickness + slack + 1].clip(0, height - 1), at] = 1
-            lines.append(Line(paths[index], thickness + slack, float(share[index])))
+            lines.append(Line(path, thickness + slack, float(whole_share)))
+        left = np.flatnonzero(untried)
+        untried[left] = (taken[rough[left], some] & covered[left]).sum(axis=1) <= 0.4 * covered[left].sum(axis=1)
     return lines
 
 
-def hough_paths(marked: Pixels, least_share: float, degrees: float) -> Pixels:
-    """(candidates, width): the row in each column of nearly level lines, the best covered first."""
+def _followed(candidates: Pixels, columns: Pixels, near: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+    """For each line: its rows (-1 outside the picture), which of them are inked, and what share that is."""
+    paths = rows_of(candidates, columns)
+    inside = (paths >= 0) & (paths < len(near))
+    paths[~inside] = -1
+    covered = near[paths, columns] & inside
+    return paths, covered, covered.sum(axis=1) / np.maximum(inside.sum(axis=1), len(columns) / 3)
+
+
+def hough_lines(marked: Pixels, least_share: float, degrees: float) -> Pixels:
+    """(candidates, 2): the first row and the slope of nearly level lines, the best covered first."""
     width = marked.shape[1]
     every = max(1, width // VOTING_COLUMNS)
     voters = np.zeros(marked.shape, np.uint8)
@@ -130,20 +147,25 @@ def hough_paths(marked: Pixels, least_share: float, degrees: float) -> Pixels:
     angles = {"min_theta": np.pi / 2 - MOST_TILT, "max_theta": np.pi / 2 + MOST_TILT}
     found = cv2.HoughLines(voters, 1, np.radians(degrees), int(least_share * width / every), **angles)
     if found is None:
-        return np.empty((0, width), int)
-    distance, angle = found.reshape(-1, 2)[:MOST_CANDIDATES].T[..., None]
-    return np.asarray(np.rint(distance / np.sin(angle) - np.arange(width, dtype=np.float32) / np.tan(angle)), int)
+        return np.empty((0, 2), np.float32)
+    distance, angle = found.reshape(-1, 2)[:MOST_CANDIDATES].T
+    return np.column_stack([distance / np.sin(angle), -1 / np.tan(angle)])
 
 
-def _is_too_broken(marked: Pixels) -> bool:
-    """Whether no line could have its unbroken stretch. It spares clean paper the costly search."""
-    height, width = marked.shape
-    rows = np.flatnonzero(marked.any(axis=1))
-    if not len(rows):
-        return True
-    # A line is shorter than the picture is wide only where it leaves by the top or the bottom.
-    shortest = min(width, (min(rows[0], height - 1 - rows[-1]) - _slack(height) - 1) / np.tan(MOST_TILT))
-    return bool(_longest_run(np.any(marked, axis=0)) <= UNBROKEN * shortest)
+def rows_of(lines: Pixels, columns: Pixels) -> Pixels:
+    return np.asarray(np.rint(lines[:, :1] + lines[:, 1:] * columns.astype(np.float32)), np.intp)
+
+
+def _is_too_broken(near: Pixels) -> bool:
+    """Whether no piece of ink is wide enough for a line's unbroken stretch. It spares clean paper the costly search."""
+    height, width = near.shape
+    outlines, _ = cv2.findContours(near.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    for _, top, wide, high in map(cv2.boundingRect, outlines):
+        # A line is shorter than the picture is wide only where it leaves by the top or the bottom.
+        shortest = min(width, (min(top, height - top - high) - 1) / np.tan(MOST_TILT))
+        if wide > UNBROKEN * max(shortest, width / 6):
+            return False
+    return True
 
 
 def _slack(height: int) -> int:
@@ -180,8 +202,7 @@ def _erased(ink: Pixels, across: list[Line], upright: list[Line], threshold: flo
         if lines:
             gap = 2 * int(np.median([line.thickness for line in lines])) + 5
             mended = bridged(cleaned if axis == 0 else cleaned.T, gap)
-            mended = np.minimum(mended if axis == 0 else mended.T, ink)
-            cleaned = np.where(bands, np.maximum(cleaned, mended), cleaned)
+            np.maximum(cleaned, np.minimum(mended if axis == 0 else mended.T, ink), out=cleaned, where=bands)
     return cleaned
 
 
@@ -201,10 +222,10 @@ def _row_medians(strip: Pixels) -> Pixels:
 
 def bridged(ink: Pixels, gap: int) -> Pixels:
     """Closes gaps from above to below, straight or at a slant."""
-    ink = np.ascontiguousarray(ink)
+    ink = np.ascontiguousarray(ink.clip(0, 1) * np.float32(255), np.uint8)  # bytes close four times as fast
     diagonal = np.eye(gap, dtype=np.uint8)
     kernels = np.ones((gap, 1), np.uint8), diagonal, diagonal[::-1].copy()
     closings = [
         cv2.morphologyEx(ink, cv2.MORPH_CLOSE, k, borderType=cv2.BORDER_CONSTANT, borderValue=0) for k in kernels
     ]
-    return np.asarray(np.maximum.reduce(closings))
+    return np.asarray(np.maximum(np.maximum(*closings[:2]), closings[2]) / np.float32(255))

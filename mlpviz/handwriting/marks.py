@@ -12,7 +12,9 @@ from mlpviz.handwriting.raster import square, thickened
 
 MOST_DIGITS = 1500
 MOST_MARKS = 2400  # enough to hold that many digits with their loose parts, and to tell when there are more
+MOST_FAINT = 40
 FATTEST_PEN = 0.27  # of a mark's size
+RIM = 0.09  # of the picture's shorter side
 STRONG = 0.42  # a mark that never gets this dark is a smudge, or shows through from the back
 
 
@@ -100,35 +102,35 @@ def enclosing(boxes: list[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def find_marks(ink: Ink) -> list[Mark]:
+def find_marks(ink: Ink) -> tuple[list[Mark], list[Mark]]:
+    """The marks to read, and the largest of those that are too faint for that."""
     labels, boxes = connected_pieces(ink.amount > ink.threshold)
-    strong = np.bincount(labels[ink.amount > max(STRONG, 1.3 * ink.threshold)])[1:]
-    marks = []
-    for index in np.argsort(-strong, kind="stable")[: min(MOST_MARKS, int(np.count_nonzero(strong)))].tolist():
-        left, top, right, bottom = boxes[index].tolist()
-        place = np.s_[top:bottom, left:right]
-        # One more pixel all round keeps the soft edge of the stroke.
-        marks.append(Mark(left, top, ink.amount[place] * thickened(labels[place] == index + 1, square(3))))
-    return marks
+    strong = np.bincount(labels[ink.amount > max(STRONG, 1.3 * ink.threshold)], minlength=len(boxes) + 1)[1:]
+    heights = (boxes[:, 3] - boxes[:, 1]) * (strong == 0)
+
+    def first(merits: Pixels, most: int) -> list[Mark]:
+        marks = []
+        for index in np.argsort(-merits, kind="stable")[: min(most, int(np.count_nonzero(merits)))].tolist():
+            left, top, right, bottom = boxes[index].tolist()
+            place = np.s_[top:bottom, left:right]
+            # One more pixel all round keeps the soft edge of the stroke.
+            marks.append(Mark(left, top, ink.amount[place] * thickened(labels[place] == index + 1, square(3))))
+        return marks
+
+    return first(strong, MOST_MARKS), first(heights, MOST_FAINT)
 
 
 def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     """Drops what lies along the picture's rim: scraps of a box, the edge of the sheet, a dark corner."""
     height, width = shape
-    rim = 0.09 * min(height, width)
-
-    def on_rim(mark: Mark) -> bool:
-        if min(mark.left, mark.top, width - mark.box[2], height - mark.box[3]) >= rim / 2:
-            return False
-        x, y = mark.points.real, mark.points.imag
-        inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
-        return bool(inset.min() < rim / 2 and np.quantile(inset, 0.95) < rim)
 
     def is_sliver(mark: Mark) -> bool:
         left, top, right, bottom = mark.box
-        return min(left, top, width - right, height - bottom) <= 1 and min(mark.width, mark.height) < rim / 4
+        return (
+            min(left, top, width - right, height - bottom) <= 1 and min(mark.width, mark.height) < RIM * min(shape) / 4
+        )
 
-    inner = [mark for mark in marks if not on_rim(mark)]
+    inner = [mark for mark in marks if not on_rim(mark, shape)]
     if not inner:
         return [mark for mark in marks if not is_sliver(mark)]
     _, top, _, bottom = enclosing([mark.box for mark in inner])
@@ -137,7 +139,19 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
         return marks
     body = max(inner, key=lambda mark: mark.mass)
     kept = set(inner)
+    if len(inner) >= 5:  # a page that is written to its margin
+        usual = np.median([mark.height for mark in inner])
+        kept |= {mark for mark in marks if mark.size < 1.6 * usual and not is_sliver(mark)}
     return [mark for mark in marks if mark in kept or _could_belong(mark, body)]
+
+
+def on_rim(mark: Mark, shape: tuple[int, ...]) -> bool:
+    (height, width), rim = shape, RIM * min(shape)
+    if min(mark.left, mark.top, width - mark.box[2], height - mark.box[3]) >= rim / 2:
+        return False
+    x, y = mark.points.real, mark.points.imag
+    inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
+    return bool(inset.min() < rim / 2 and np.quantile(inset, 0.95) < rim)
 
 
 def _could_belong(mark: Mark, body: Mark) -> bool:

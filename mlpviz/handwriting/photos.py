@@ -65,10 +65,10 @@ def _best_view(picture: Picture, steps: Steps) -> View:
 
 
 def _view(picture: Picture, ink: Ink, steps: Steps) -> View:
-    marks = find_marks(ink)
-    if steps.lines:
-        marks = without_edges(marks, ink.amount.shape) if len(ink.cells) != 1 else marks
-    return View(picture, ink, marks, read_marks(picture, ink, marks, steps))
+    marks, faint = find_marks(ink)
+    if steps.lines and not ink.cells:
+        marks = without_edges(marks, ink.amount.shape)
+    return View(picture, ink, marks, read_marks(picture, ink, marks, faint, steps))
 
 
 def _writing(view: View) -> list[Mark]:

@@ -55,7 +55,8 @@ def _is_on_paper(glyph: Mark, ink: Ink) -> bool:
     if ink.paper is None:
         return True
     every = 1 + glyph.size // 20
-    low, high = np.quantile(_around(glyph, ink.paper)[::every, ::every], [0.1, 0.9], axis=(0, 1))
+    colours = np.sort(_around(glyph, ink.paper)[::every, ::every].reshape(-1, 3), axis=0, kind="stable")
+    low, high = colours[[len(colours) // 10, -1 - len(colours) // 10]]
     left, top, right, bottom = glyph.box
     # The dark end of a gradient looks like a stroke where the picture's edge hides its other side.
     at_rim = min(left, top, ink.amount.shape[1] - right, ink.amount.shape[0] - bottom) <= 0

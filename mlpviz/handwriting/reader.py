@@ -10,7 +10,7 @@ from mlpviz.handwriting.cells import form_glyphs, out_of_step, sorted_into
 from mlpviz.handwriting.framing import Stages, framing_stages
 from mlpviz.handwriting.glyphs import LOW, Glyph, find_glyphs
 from mlpviz.handwriting.leftovers import left_out, nearest
-from mlpviz.handwriting.marks import Mark, joined
+from mlpviz.handwriting.marks import Mark, joined, on_rim
 from mlpviz.handwriting.model import classify
 from mlpviz.handwriting.plausibility import is_mostly, is_shade, look_written
 from mlpviz.handwriting.reading import Digit, Reading, Rows
@@ -23,14 +23,14 @@ LEAST_LIKENESS = 0.15  # a glyph that is less likely than this to be one digit i
 LEAST_IN_CELL = 0.04  # among cells that hold digits, a poor one is likelier than something else
 
 
-def read_marks(picture: Picture, ink: Ink, marks: list[Mark], steps: Steps) -> Reading:
+def read_marks(picture: Picture, ink: Ink, marks: list[Mark], faint: list[Mark], steps: Steps) -> Reading:
     glyphs, written, marks = (_on_form if ink.cells and steps.separate else _on_paper)(ink, marks, steps)
     found = {
         glyph: digit
         for glyph, digit in zip(glyphs, _digits(glyphs, written, picture, ink, steps), strict=True)
         if digit.probabilities.sum() >= LEAST_IN_CELL  # with a step off, the network may no longer see a digit
     }
-    rest = left_out(list(found), marks, ink)
+    rest = left_out(list(found), marks, faint, ink)
     rows = _in_order(found, rest, ink) if found else []
     refused = _framed((glyphs or rest)[0], ink, steps) if (glyphs or rest) and not rows else []
     boxes = [in_original(mark.box, picture, ink) for mark in rest]
@@ -53,8 +53,9 @@ def _on_paper(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], li
 
 def _on_form(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], list[bool], list[Mark]]:
     inside, outside = sorted_into(ink.cells, marks)
+    outside = [mark for mark in outside if not on_rim(mark, ink.amount.shape)]
     marks = [mark for part in (*inside.values(), outside) for mark in part]
-    boxed, around = form_glyphs(inside, outside)
+    boxed, around = form_glyphs(ink.cells, inside, outside)
     if not boxed:
         return *_on_paper(ink, outside, steps)[:2], marks
     glyphs = _likely([glyph for glyphs in boxed for glyph in glyphs], LEAST_IN_CELL) + _likely(around)

@@ -31,7 +31,7 @@ def row_slope(marks: list[Mark]) -> float:
     if 2 * len(onward) < len(marks):
         return 0
     slope = float(np.median(onward.imag / onward.real))
-    return slope if len(_rows(marks, slope)) <= len(_rows(marks, 0)) else 0
+    return slope if abs(slope) < STEEP / 2 or len(_rows(marks, slope)) <= len(_rows(marks, 0)) else 0
 
 
 def levelled(glyphs: list[Glyph]) -> list[Glyph]:

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from mlpviz.handwriting.arrays import Pixels
-from mlpviz.handwriting.lines import bridged, hough_paths
+from mlpviz.handwriting.lines import bridged, hough_lines, rows_of
 
-MOST_CANDIDATES = 400
+CANDIDATES = 500
 CLEAN = 0.4  # this share of a wall at least is straight and of one thickness; writing may touch the rest
 WHOLE = 0.88  # share of the way that a wall covers
-LEAST_DOTS = 12
+LEAST_DOTS, MOST_DOTS = 12, 4000
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,15 @@ def sampled(mask: Pixels, rows: Pixels, columns: Pixels) -> Pixels:
 def solid(mask: Pixels) -> Pixels:
     """With the gaps of dotted and dashed lines filled."""
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    if len(outlines) < LEAST_DOTS:
+        return mask
     thin = max(8, 0.011 * max(mask.shape))
     boxes = np.array([cv2.boundingRect(o) for o in outlines if len(o) < 60 and cv2.contourArea(o, True) <= 0])
     boxes = boxes.reshape(-1, 4)
+    small = len(boxes)
     boxes = boxes[(boxes[:, 2:].min(axis=1) <= thin) & (boxes[:, 2:].max(axis=1) <= 3 * thin)]
-    if not LEAST_DOTS <= len(boxes) <= 4000:
-        return mask
+    if not max(LEAST_DOTS, small / 2) <= len(boxes) <= MOST_DOTS:
+        return mask  # among small writing, each 1 is a dash
     centres = ((boxes[:, :2] + boxes[:, 2:] / 2) @ (1, 1j)).astype(np.complex64)
     ways = centres[:, None] - centres[:: 1 + len(centres) // 200]
     gaps = np.where(ways == 0, np.inf, np.abs(ways)).min(axis=0)
@@ -65,7 +68,9 @@ def solid(mask: Pixels) -> Pixels:
     filled = mask.copy()
     for shape in ((1, step | 1), (step | 1, 1)):
         along = np.ones(shape, np.uint8)
-        near = cv2.dilate(dots, along, iterations=2).astype(bool)
+        between = cv2.morphologyEx(dots, cv2.MORPH_CLOSE, along) - dots
+        # A chain of dots goes on past the writing that covers some of them, and up to its corner.
+        near = cv2.dilate(cv2.dilate(between, np.ones((3, 3), np.uint8)), along, iterations=4).astype(bool)
         filled |= cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, along).astype(bool) & near
     return filled
 
@@ -73,18 +78,20 @@ def solid(mask: Pixels) -> Pixels:
 def long_walls(mask: Pixels, least_share: float, thickest: int) -> list[Wall]:
     """From top to bottom: the nearly level walls that cross this share of the picture."""
     width = mask.shape[1]
-    paths = hough_paths(mask, 0.75 * least_share, max(0.25, 40 / width))[:MOST_CANDIDATES]
+    columns = np.arange(width)
+    paths = rows_of(hough_lines(mask, 0.75 * least_share, max(0.25, 40 / width))[:CANDIDATES], columns)
     if not len(paths):
         return []
     near = cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), np.ones((3, 1), np.uint8)).view(bool)
-    columns = np.arange(width)
     covered = sampled(near, paths, columns)
     untried, walls = covered.mean(axis=1) > least_share, []
-    while untried.any():
+    for _ in range(8 + (width + len(mask)) // 8):  # a curved stroke is nearly straight in many ways
+        if not untried.any():
+            break
         index = int(untried.argmax())
         start, end = _stretch(covered[index])
         wall = measured(mask, paths[index, start:end], start, thickest) if end - start > least_share * width else None
-        rows, reach = (wall.row(columns), wall.thickness + 2) if wall else (paths[index], 2)
+        rows, reach = (wall.row(columns), wall.thickness + 2) if wall else (paths[index], 1)
         untried[untried] = (np.abs(paths[untried] - rows) <= reach).mean(axis=1) < (0.3 if wall else 0.7)
         untried[index] = False
         if wall:
@@ -141,7 +148,9 @@ def _strip(wall: Wall, tints: Pixels) -> tuple[tuple[Pixels, Pixels], Pixels]:
     centres = wall.row(columns)
     rows = (np.rint(centres).astype(int) + np.arange(-reach, reach + 1)[:, None]).clip(0, len(tints) - 1)
     strip, off_centre = tints[rows, columns], rows - centres
-    darker = np.sort(strip, axis=1)[:, int(0.6 * len(columns))]
+    along = strip[reach].max(axis=1)
+    is_dotted = np.count_nonzero(np.diff(along > 0.7 * along.mean())) > len(columns) / 10
+    darker = np.sort(strip, axis=1)[:, int((0.93 if is_dotted else 0.6) * len(columns))]
     # The wall is known to half a pixel, so each pixel is compared with what is usual that much nearer its middle.
     inward = np.sign(off_centre) * np.maximum(np.abs(off_centre) - 0.6, 0)
     usual = np.dstack([np.interp(inward, np.arange(-reach, reach + 1), channel) for channel in darker.T])

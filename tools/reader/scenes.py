@@ -11,7 +11,7 @@ from PIL import Image
 
 from mlpviz.handwriting.pen import Strokes, fit_strokes, glyph_ink
 from mlpviz.handwriting.shapes import DIGIT_FORMS, OTHER_FORMS, shape
-from tools.reader.sheets import Colour, Hand, Point, Sheet, generated_hand
+from tools.reader.sheets import FINE, Colour, Hand, Point, Sheet, generated_hand
 
 PENS = ((25, 25, 30), (30, 45, 150), (20, 30, 90), (95, 95, 100))
 PRINTS = ((20, 20, 20), (20, 20, 20), (110, 110, 110), (215, 50, 45), (240, 130, 60), (70, 120, 200), (60, 150, 90))
@@ -78,13 +78,43 @@ def cell(rng: Generator, hand: Hand, empty: float = 0, cut: bool = False) -> Sce
     return Scene(form.photographed(rng.normal(0, 1.5)), text)
 
 
+def heavy_cell(rng: Generator, hand: Hand) -> Scene:
+    """One box that is bold, rounded or ruled twice, or is a white field on a shaded form, cut close around it."""
+    side = rng.uniform(48, 90)
+    margin = side * rng.uniform(0.05, 0.22)
+    form = Form(side + 2 * margin, side + 2 * margin, side, rng, hand, touch=rng.random() < 0.2)
+    form.wide, style = side * rng.uniform(0.8, 1), rng.choice(["bold", "rounded", "twice", "shaded"])
+    left, top = margin + (side - form.wide) / 2 + rng.normal(0, 0.02 * side), margin + rng.normal(0, 0.02 * side)
+    if style == "shaded":
+        white = form.pixels[
+            FINE * round(top) : FINE * round(top + side), FINE * round(left) : FINE * round(left + form.wide)
+        ]
+        paper = white.copy()
+        form.pixels *= rng.uniform(0.1, 0.8)
+        white[...] = paper
+    elif style == "rounded":
+        radius, turn = side * rng.uniform(0.1, 0.25), np.exp(1j * np.radians(np.arange(0, 361, 10) + 5))
+        corners = (np.sign(turn.real) * (form.wide / 2 - radius)) + 1j * np.sign(turn.imag) * (side / 2 - radius)
+        outline = complex(left + form.wide / 2, top + side / 2) + corners + radius * turn
+        form.line(*zip(outline.real, outline.imag, strict=True))
+    elif style == "twice":
+        gap = 2 * form.weight + 1
+        form.box(left, top, form.wide, side)
+        form.box(left - gap, top - gap, form.wide + 2 * gap, side + 2 * gap)
+    else:
+        form.weight = side * rng.uniform(0.06, 0.16)
+        form.box(left - form.weight / 3, top - form.weight / 3, form.wide + form.weight / 1.5, side + form.weight / 1.5)
+    text = form.fill(left, top, 1, empty=0.3)
+    return Scene(form.photographed(rng.normal(0, 1.5)), text)
+
+
 def comb(rng: Generator, hand: Hand, style: str = "joined", touch: bool = False, steep: bool = False) -> Scene:
     """A row of cells: "joined", "dotted", "apart", or "open" at the top with short ticks between them."""
     side, count = rng.uniform(36, 80), int(rng.integers(3, 11))
     margin = side * (rng.uniform(1.3, 2) if steep else rng.uniform(0.4, 1.5))
-    form = Form(1, 1, side, rng, hand, touch)
-    pitch = rng.uniform(1.12, 1.35) if style == "apart" else 1
-    Sheet.__init__(form, count * pitch * form.wide + 2 * margin, side + 2 * margin, rng)
+    pitch, wide = rng.uniform(1.12, 1.35) if style == "apart" else 1, side * rng.uniform(0.7, 1.05)
+    form = Form(count * pitch * wide + 2 * margin, side + 2 * margin, side, rng, hand, touch)
+    form.wide = wide
     if style == "apart":
         for index in range(count):
             form.box(margin + index * pitch * form.wide, margin, form.wide, side)
@@ -141,8 +171,8 @@ def exam(rng: Generator, hand: Hand) -> Scene:
             form.print(letter, left + 15 + 44 * column, 174, 19, form.colour)
         for row in range(5):
             form.print(str(first + row), left - 28, 204 + 30 * row, 19, form.colour)
-            cross = glyph_ink(shape(OTHER_FORMS[0], rng), 0.07)
-            form.write(cross, (left + 22 + 44 * int(rng.integers(4)), 215 + 30 * row), 22, 30, form.pen)
+            cross, size = glyph_ink(shape(OTHER_FORMS[0], rng), 0.06), rng.uniform(20, 34)
+            form.write(cross, (left + 22 + 44 * int(rng.integers(4)), 215 + 30 * row), size, 1.4 * size, form.pen)
     return Scene(form.photographed(rng.normal(0, 3), 0.04, desk=rng.random() < 0.3), text)
 
 
@@ -189,6 +219,7 @@ FORMS: dict[str, Maker] = {
     "one box": cell,
     "an empty box": partial(cell, empty=1),
     "a box cut from a row": partial(cell, cut=True, empty=0.3),
+    "a bold, round or shaded box": heavy_cell,
     "a row of boxes": comb,
     "boxes apart": partial(comb, style="apart"),
     "dotted boxes": partial(comb, style="dotted"),

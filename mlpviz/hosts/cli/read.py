@@ -8,6 +8,7 @@ from typing import Any
 import click
 import cv2
 from PIL.Image import DecompressionBombWarning
+from threadpoolctl import threadpool_limits
 
 from mlpviz.errors import InputError
 from mlpviz.handwriting import read_digits
@@ -25,6 +26,7 @@ def command(ctx: click.Context, images: tuple[str, ...], as_json: bool) -> None:
     """Read the handwritten digits in pictures. A file that cannot be read does not stop the others."""
     warnings.simplefilter("ignore", DecompressionBombWarning)  # the reader has its own, stated limit
     cv2.setNumThreads(1)  # one picture for each core makes better use of them
+    ctx.with_resource(threadpool_limits(1))
     failed = False
     pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
     try:

@@ -1,14 +1,16 @@
 """The handwriting reader's answers, put into words and pictures."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mlpviz.handwriting import Digit, Reading, Steps, evidence
 from mlpviz.handwriting.arrays import Pixels
-from mlpviz.stage.board import Payload
 from mlpviz.stage.palette import CLASS_COLOURS, rgb
 from mlpviz.stage.pictures import Picture
+
+if TYPE_CHECKING:  # it would load the whole race, which `mlpviz read` has no use for
+    from mlpviz.stage.board import Payload
 
 
 def summary(reading: Reading) -> str:
@@ -56,7 +58,7 @@ def _remark(digit: Digit, reading: Reading) -> str:
     return f"Not sure. If this is one digit, {digit.digit} is the best guess, at {digit.confidence:.0%}.{which}"
 
 
-def explanation(reading: Reading | None, chosen: int, with_steps: bool = True) -> Payload:
+def explanation(reading: Reading | None, chosen: int, with_steps: bool = True) -> "Payload":
     """What stage/web/pad.js shows: every digit, and how the chosen one was read."""
     if reading is None:
         return {"reading": "", "rows": [], "text": "The answer appears here", "remark": "", "steps": [], "left_out": []}
