@@ -1,6 +1,6 @@
 """Names for pictures and places in them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ class Cell:
 
     corners: Pixels  # as x + iy, clockwise from the top left
     grid: int  # cells that share walls share this number
+    clips: bool = False  # whether writing that crossed its walls was erased with them
 
     @property
     def width(self) -> float:
@@ -49,6 +50,6 @@ class Ink:
         if not turns:
             return self
         right = self.amount.shape[1] - 1
-        cells = [Cell(np.roll(-1j * (cell.corners - right), -1), cell.grid) for cell in self.cells]
+        cells = [replace(cell, corners=np.roll(-1j * (cell.corners - right), -1)) for cell in self.cells]
         paper = None if self.paper is None else np.rot90(self.paper)
         return Ink(np.rot90(self.amount).copy(), self.threshold, paper, cells).turned(turns - 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpviz.handwriting.arrays import Cell, Pixels
 from mlpviz.handwriting.cells import FRAME
+from mlpviz.handwriting.cut_box import without_cut_box
 from mlpviz.handwriting.frames import find_frame
 from mlpviz.handwriting.grids import SMALLEST, Grid, find_grid
 from mlpviz.handwriting.raster import square, thickened, thinned
@@ -14,7 +15,6 @@ from mlpviz.handwriting.walls import Wall, erased, long_walls, sampled, solid
 
 MOST_PIECES = 300  # the largest; a page of writing may have many more
 MARGIN = 3
-RIM = 0.27  # of the picture's side
 MOST_IN_CELL = 8  # pieces; a picture with more is not of one cell
 
 
@@ -37,19 +37,19 @@ def without_boxes(ink: Pixels, colours: Pixels, threshold: float) -> tuple[Pixel
     heights = [piece.grid.height for piece in grids]
     ink, cells = ink.copy() if pieces else ink, []
     for number, piece in enumerate(pieces):
-        place, grid, corners = piece.place, piece.grid, []
+        place, grid, corners, clips = piece.place, piece.grid, [], False
         is_whole = piece.mask.size > 0.8 * mask.size
         frame = find_frame(piece.mask, mask[place], is_whole, heights) if len(grid.cells) < 2 else None
         # Only the walls themselves show where writing that crosses them goes on.
         if frame and not (piece in grids and frame.is_touched):
             ink[place] *= ~(thickened(piece.mask, square(5)) & ~thinned(frame.opening, square(3)))
-            corners = [frame.corners]
+            corners, clips = [frame.corners], frame.is_touched
         elif piece in grids:
             ink[place], corners = erased(ink[place], colours[place], grid.across, grid.upright), grid.cells
         elif rules := _dotted_rules(piece.mask, dotted[place]):
             ink[place] = erased(ink[place], colours[place], rules, [])
-        cells += [Cell(cell + complex(place[1].start, place[0].start), number) for cell in corners]
-    return (ink, cells) if cells or count > MOST_IN_CELL else _without_cut_box(ink, colours, mask, threshold)
+        cells += [Cell(cell + complex(place[1].start, place[0].start), number, clips) for cell in corners]
+    return (ink, cells) if cells or count > MOST_IN_CELL else without_cut_box(ink, colours, mask, threshold)
 
 
 def evened(ink: Pixels, cells: list[Cell], faintest: float, strongest: float) -> Pixels:
@@ -99,8 +99,11 @@ def _is_ruled(outline: Pixels, width: int, height: int) -> bool:
     if width > 2 * height or height > 3 * width:
         return width > (3 * SMALLEST if width > height else SMALLEST) and height > 5
     hull = cv2.convexHull(outline)
-    if cv2.contourArea(hull) < 0.72 * np.prod(cv2.minAreaRect(hull)[1]):
+    sides = cv2.minAreaRect(hull)[1]
+    if cv2.contourArea(hull) < 0.72 * sides[0] * sides[1]:
         return False
+    if cv2.contourArea(outline) > 0.9 * sides[0] * sides[1]:
+        return True
     corners = cv2.approxPolyDP(outline, 1.5 + 0.003 * max(width, height), True)[:, 0]
     across, down = np.abs(corners - np.roll(corners, 1, axis=0)).T
     level = across[(down < 0.27 * across) & (across > 0.25 * min(width, height))].sum()
@@ -136,38 +139,3 @@ def _dotted_rules(piece: Pixels, dotted: Pixels) -> list[Wall]:
         return []
     rules = long_walls(piece, 0.55, 9)
     return [r for r in rules if np.count_nonzero(np.diff(sampled(dotted, r.row(r.columns), r.columns))) > 20]
-
-
-def _without_cut_box(ink: Pixels, colours: Pixels, mask: Pixels, threshold: float) -> tuple[Pixels, list[Cell]]:
-    """A picture of one cell, of which some walls are cut off and the rest run out of the picture."""
-    height, width = mask.shape
-    if not 0.6 < width / height < 1.6:
-        return ink, []
-    across, upright = _rim_walls(mask), _rim_walls(mask.T)
-    if not across and not upright:
-        return ink, []
-    (top, bottom), (left, right) = _between(across, height), _between(upright, width)
-    cleaned = erased(ink, colours, across, upright)
-    # A digit that is cropped with no margin has such strokes too, but what remains of it still meets the rim.
-    _, _, stats, _ = cv2.connectedComponentsWithStats((cleaned > max(threshold, 0.3 * cleaned.max())).view(np.uint8))
-    if len(stats) > 1:
-        x, y, wide, high, _ = stats[1 + stats[1:, cv2.CC_STAT_AREA].argmax()]
-        margins = np.array([x, y, width - x - wide, height - y - high])
-        if min(wide, high) > 0.15 * width and np.count_nonzero(margins < 0.03 * width) > 1:
-            return ink, []
-    return cleaned, [Cell(np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom]), 0)]
-
-
-def _rim_walls(mask: Pixels) -> list[Wall]:
-    height, width = mask.shape
-    rim = round(RIM * height)
-    sides = np.hstack([mask[:, : 1 + width // 16], mask[:, -1 - width // 16 :]])
-    if not (sides[:rim].any() or sides[-rim:].any()):
-        return []
-    walls = [w for w in long_walls(mask, 0.65, round(0.09 * height)) if abs(w.slope) < 0.12]
-    return [w for w in walls if min(w.middle, height - w.middle) < rim and min(w.start, width - w.end) <= width / 16]
-
-
-def _between(walls: list[Wall], side: int) -> tuple[float, float]:
-    places = [0, side, *(wall.middle for wall in walls)]
-    return max(at for at in places if at < side / 2), min(at for at in places if at > side / 2)

@@ -41,6 +41,8 @@ def find_frame(piece: Pixels, mask: Pixels, is_whole: bool, others: list[float])
     # No digit has another inside it. Without that sign, only square corners and breadth tell a box from a 0.
     if len(loose) > 0.3 * height and not is_touched:
         is_box = squareness > 0.7
+    elif height < 0.58 * (len(piece) - 8):
+        is_box = False  # the loop of a 4, a 6 or a 9
     else:
         is_like_others = any(0.82 < height / other < 1.03 for other in others)
         is_box = squareness > SQUARE and (

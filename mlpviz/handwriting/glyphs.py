@@ -173,6 +173,8 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
         return parts
     if any(part.is_distinct and gap > 0.25 * part.mark.size and part.mark.height < FRAGMENT * height for part in large):
         return parts
+    if len(parts) == 2 and any(_is_sign(small.mark, digit) for small, digit in (parts, parts[::-1])):
+        return parts
     (whole,) = judged([joined([part.mark for part in parts])])
     tall = [part for part in large if part.mark.height > FRAGMENT * height]
     apart = float(np.prod([max(part.confidence, 0.02) for part in tall]))
@@ -190,6 +192,17 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
     elif len(tall) > 1 or len(large) == 1:
         together *= 1.2
     return [whole] if together > max(apart, HOPELESS) else parts
+
+
+def _is_sign(mark: Mark, digit: Glyph) -> bool:
+    """A minus, a point or a comma, which stands beside a digit that is complete without it."""
+    left, top, right, _ = digit.mark.box
+    level = (mark.top + mark.height / 2 - top) / digit.mark.height
+    if digit.confidence < 0.9 or mark.height > 0.3 * digit.mark.height or _stacked(mark, digit.mark) > 0:
+        return False
+    is_minus = mark.left < left and mark.width > 2 * mark.height and 0.3 < level < 0.7 and digit.is_distinct
+    is_point = mark.left >= right and mark.width < 1.5 * mark.height and level > 0.8
+    return (is_minus or is_point) and _gap(mark, digit.mark) > 0.06 * digit.mark.height
 
 
 def _is_several(glyph: Glyph) -> bool:

@@ -153,6 +153,8 @@ def _without_ones(walls: list[Wall], height: float, is_cell: Callable[[Wall, Wal
     gaps = np.diff([wall.middle for wall in walls])
     wide = gaps[gaps > 0.6 * height]
     usual = float(np.median(wide)) if len(wide) else min(float(gaps.sum()), height)
+    if len(gaps) == 2 and gaps.sum() < 1.6 * height and gaps.min() < 0.8 * gaps.max():
+        usual = float(gaps.sum())
     kept = walls[:1]
     for wall, after in pairwise(walls[1:]):
         left, right = wall.middle - kept[-1].middle, after.middle - wall.middle

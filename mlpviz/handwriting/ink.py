@@ -32,11 +32,16 @@ def find_inks(rgb: Pixels, steps: Steps) -> Iterator[Ink]:
     if steps.polarity:
         rgb = _channels_in_step(rgb)
     small = _shrunk(rgb, 400)
-    if enlargement < 1 and (pen := _fine_pen(small)):
-        is_light, widest = pen
-        yield _ink(255 - rgb if steps.polarity and is_light else rgb, widest, steps)
+    pen = _fine_pen(small) if enlargement < 1 else None
+    if pen and pen[1] == FINE:
+        yield _ink(255 - rgb if steps.polarity and pen[0] else rgb, FINE, steps)
     field = _white_field(small)
-    yield _ink(255 - rgb if steps.polarity and field is None and _ink_is_light(small) else rgb, BROAD, steps, field)
+    is_light = field is None and _ink_is_light(small)
+    views = [(is_light, BROAD, field)]
+    if pen and pen[1] == MEDIUM:  # of the other polarity, it is most likely the gaps between fat strokes
+        views.insert(int(pen[0] != is_light), (*pen, None))
+    for is_light, widest, field in views:
+        yield _ink(255 - rgb if steps.polarity and is_light else rgb, widest, steps, field)
 
 
 def _ink(rgb: Pixels, widest: float, steps: Steps, field: Pixels | None = None) -> Ink:

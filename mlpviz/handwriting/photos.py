@@ -31,7 +31,7 @@ class View:
     def merit(self) -> float:
         reading, is_form = self.reading, bool(self.ink.cells)
         if is_form and not reading.digits and not reading.left_out:
-            return 0.7  # empty boxes, unless a broader view finds a marker's digit in them
+            return CONVINCING  # empty boxes, unless a broader view finds a marker's digit in them, and more than a 1
         # A 1 proves less than other digits: the band of a shadow is one, and so is a gap between fat strokes.
         is_page = is_form or len(reading.digits) > 20
         merits = [

@@ -27,7 +27,7 @@ def look_written(glyphs: list[Mark], ink: Ink) -> list[bool]:
 
 def is_shade(mark: Mark, ink: Ink) -> bool:
     """What juts in from the side and is broad or barely above the grain, such as the dim end of a blank page."""
-    return _juts_in(mark, ink) and (ink.threshold > EDGE or not mark.is_stroke)
+    return ink.paper is not None and _juts_in(mark, ink) and (ink.threshold > EDGE or not mark.is_stroke)
 
 
 def _stray_ink(ink: Ink, glyphs: list[Mark]) -> Pixels:

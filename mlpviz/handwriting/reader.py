@@ -59,7 +59,7 @@ def _on_form(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], lis
     if not boxed:
         return *_on_paper(ink, outside, steps)[:2], marks
     glyphs = _likely([glyph for glyphs in boxed for glyph in glyphs], LEAST_IN_CELL) + _likely(around)
-    doubted = out_of_step(boxed)
+    doubted = out_of_step(boxed) | {mark for cell in inside if cell.clips for mark in inside[cell]}
     written = [
         is_written and glyph not in doubted for glyph, is_written in zip(glyphs, look_written(glyphs, ink), strict=True)
     ]

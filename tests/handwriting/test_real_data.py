@@ -1,5 +1,6 @@
 """Other people's handwriting and files. The benchmark measures whole sets; some of these take a slice."""
 
+import csv
 import gzip
 
 import numpy as np
@@ -26,6 +27,14 @@ def test_single_digits(real_data):
 def test_pages(real_data):
     paths = pictures_in(real_data / "pages")
     assert paths and [read_digits(path).text for path in paths] == [path.stem.replace("-", "\n") for path in paths]
+
+
+def test_forms(real_data):
+    with (real_data / "forms" / "SOURCES.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    readings = [read_digits(real_data / "forms" / row["file"]) for row in rows]
+    right = np.array([reading.text == row["text"] for reading, row in zip(readings, rows, strict=True)])
+    assert right.mean() >= 0.9 and right[[reading.sure for reading in readings]].all()
 
 
 def test_pen_strokes(real_data):

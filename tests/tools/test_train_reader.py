@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, load_network
+from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, load_network, save_network
 from mlpviz.handwriting.pen import glyph_ink
 from mlpviz.handwriting.shapes import DIGIT_FORMS, shape
 from tools.reader import train
@@ -41,6 +41,16 @@ def test_the_command_trains_a_network_that_reads_new_digits(tmp_path, monkeypatc
     assert np.mean(classify(x, network=load_network(tmp_path / "r.npz")).argmax(axis=1) == y) > 0.9
 
 
+def test_training_can_go_on_from_saved_weights(tmp_path):
+    x, y = inputs_of(handwritten(260, seed=0))
+    *_, network = train.fit(x, y, epochs=1, start=load_network(WEIGHTS))
+    save_network(network, tmp_path / "r.npz")
+    saved = load_network(tmp_path / "r.npz")
+    assert np.allclose(saved.parameters, network.parameters, rtol=0.005, atol=1e-6)
+    assert not np.array_equal(saved.parameters, load_network(WEIGHTS).parameters)
+    assert np.mean(classify(x, network=saved).argmax(axis=1) == y) > 0.95  # one update from nothing would not do that
+
+
 def test_distortions_move_ink_within_its_own_sample():
     distort = train.Distorter(np.random.default_rng(0), fields=16)
     inputs = np.zeros((3, 28, 28), np.float32)
@@ -54,6 +64,6 @@ def test_distortions_move_ink_within_its_own_sample():
 
 def test_the_shipped_network_is_small_and_needs_no_pickle():
     network = load_network(WEIGHTS)
-    assert WEIGHTS.stat().st_size <= 6_000_000
+    assert WEIGHTS.stat().st_size <= 2_700_000
     assert (network.sizes[0], network.sizes[-1]) == (784, OUTPUTS)
     assert np.isfinite(network.parameters).all()

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
+from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.pen import Strokes, fit_strokes, glyph_ink
 from mlpviz.handwriting.shapes import DIGIT_FORMS, OTHER_FORMS, shape
 from tools.reader.sheets import FINE, Colour, Hand, Point, Sheet, generated_hand
@@ -210,7 +211,7 @@ def drawn_number(text: str, rng: Generator, degrees: float = 0, turned: bool = F
     return [stroke - np.vstack(points).min(axis=0) + 20 for stroke in points]
 
 
-def _doodle(rng: Generator) -> np.ndarray:
+def _doodle(rng: Generator) -> Pixels:
     return glyph_ink(shape(OTHER_FORMS[rng.integers(len(OTHER_FORMS))], rng), 0.1)
 
 
