@@ -3,21 +3,23 @@
 import numpy as np
 
 from mlpviz.handwriting.arrays import Ink, Pixels
-from mlpviz.handwriting.marks import Mark, covered, on_rim
+from mlpviz.handwriting.marks import Mark, covered, is_border
 
 DUST = 0.3  # of the writing's height: in a photo, a smaller mark counts only where a point or a comma would stand
 MOST_SHOWN = 200
 
 
-def left_out(glyphs: list[Mark], marks: list[Mark], faint: list[Mark], ink: Ink) -> list[Mark]:
-    """The marks that are mostly outside the glyphs, and the `faint` ones that could be digits. Heaviest first."""
+def left_out(glyphs: list[Mark], marks: list[Mark], set_aside: list[Mark], ink: Ink) -> list[Mark]:
+    """The marks that are mostly outside the glyphs, and those `set_aside` that could be digits. Heaviest first."""
     read, whole = covered(glyphs, ink.amount.shape), set(glyphs)
     rest = [m for m in marks if m not in whole and m.ink[~read[m.place]].sum() > 0.3 * m.mass]
-    if (rest or faint) and ink.paper is not None:  # on the pad there is no dust
+    if (rest or set_aside) and ink.paper is not None:  # on the pad there is no dust
         height = np.median([glyph.height for glyph in glyphs]) if glyphs else 0.1 * min(ink.amount.shape)
         boxes = np.array([glyph.box for glyph in glyphs]).reshape(-1, 4)
         rest = [mark for mark in rest if mark.size > DUST * height or _is_point(mark, boxes, glyphs)]
-        rest += [m for m in faint if height / 2 < m.height < 2 * height and m.is_stroke and not on_rim(m, read.shape)]
+        rest += [
+            m for m in set_aside if height / 2 < m.height < 2 * height and m.is_stroke and not is_border(m, read.shape)
+        ]
     return sorted(rest, key=lambda mark: -mark.mass)[:MOST_SHOWN]
 
 

@@ -130,7 +130,7 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
             min(left, top, width - right, height - bottom) <= 1 and min(mark.width, mark.height) < RIM * min(shape) / 4
         )
 
-    inner = [mark for mark in marks if not on_rim(mark, shape)]
+    inner = [mark for mark in marks if not _on_rim(mark, shape)]
     if not inner:
         return [mark for mark in marks if not is_sliver(mark)]
     _, top, _, bottom = enclosing([mark.box for mark in inner])
@@ -145,13 +145,19 @@ def without_edges(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     return [mark for mark in marks if mark in kept or _could_belong(mark, body)]
 
 
-def on_rim(mark: Mark, shape: tuple[int, ...]) -> bool:
+def _on_rim(mark: Mark, shape: tuple[int, ...]) -> bool:
     (height, width), rim = shape, RIM * min(shape)
     if min(mark.left, mark.top, width - mark.box[2], height - mark.box[3]) >= rim / 2:
         return False
     x, y = mark.points.real, mark.points.imag
     inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
     return bool(inset.min() < rim / 2 and np.quantile(inset, 0.95) < rim)
+
+
+def is_border(mark: Mark, shape: tuple[int, ...]) -> bool:
+    """On the rim, and either cut off by the picture's edge or too long for writing."""
+    margin = min(mark.left, mark.top, shape[1] - mark.box[2], shape[0] - mark.box[3])
+    return _on_rim(mark, shape) and (margin <= 0.02 * min(shape) or mark.size > 0.6 * min(shape))
 
 
 def _could_belong(mark: Mark, body: Mark) -> bool:

@@ -57,18 +57,18 @@ def _best_view(picture: Picture, steps: Steps) -> View:
         views.append(_view(picture, ink, steps))
         if steps.slant and not views[-1].reading.sure and (turns := quarter_turns(_writing(views[-1]))):
             turned = replace(picture, pixels=np.rot90(picture.pixels, turns), turns=turns)
-            views.append(_view(turned, ink.turned(turns), steps))
-            del views[-2]
+            views[-1] = _view(turned, ink.turned(turns), steps)
         if views[-1].merit > CONVINCING:
             break
     return max(views, key=lambda view: view.merit)
 
 
 def _view(picture: Picture, ink: Ink, steps: Steps) -> View:
-    marks, faint = find_marks(ink)
-    if steps.lines and not ink.cells:
-        marks = without_edges(marks, ink.amount.shape)
-    return View(picture, ink, marks, read_marks(picture, ink, marks, faint, steps))
+    found, faint = find_marks(ink)
+    marks = without_edges(found, ink.amount.shape) if steps.lines and not ink.cells else found
+    kept = set(marks)
+    set_aside = faint + [mark for mark in found if mark not in kept]
+    return View(picture, ink, marks, read_marks(picture, ink, marks, set_aside, steps))
 
 
 def _writing(view: View) -> list[Mark]:

@@ -10,10 +10,10 @@ from mlpviz.handwriting.cells import form_glyphs, out_of_step, sorted_into
 from mlpviz.handwriting.framing import Stages, framing_stages
 from mlpviz.handwriting.glyphs import LOW, Glyph, find_glyphs
 from mlpviz.handwriting.leftovers import left_out, nearest
-from mlpviz.handwriting.marks import Mark, joined, on_rim
+from mlpviz.handwriting.marks import Mark, is_border, joined
 from mlpviz.handwriting.model import classify
 from mlpviz.handwriting.plausibility import is_mostly, is_shade, look_written
-from mlpviz.handwriting.reading import Digit, Reading, Rows
+from mlpviz.handwriting.reading import Digit, Reading, Rows, as_bytes
 from mlpviz.handwriting.rows import in_rows, levelled
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
 
@@ -23,18 +23,18 @@ LEAST_LIKENESS = 0.15  # a glyph that is less likely than this to be one digit i
 LEAST_IN_CELL = 0.04  # among cells that hold digits, a poor one is likelier than something else
 
 
-def read_marks(picture: Picture, ink: Ink, marks: list[Mark], faint: list[Mark], steps: Steps) -> Reading:
+def read_marks(picture: Picture, ink: Ink, marks: list[Mark], set_aside: list[Mark], steps: Steps) -> Reading:
     glyphs, written, marks = (_on_form if ink.cells and steps.separate else _on_paper)(ink, marks, steps)
     found = {
         glyph: digit
         for glyph, digit in zip(glyphs, _digits(glyphs, written, picture, ink, steps), strict=True)
         if digit.probabilities.sum() >= LEAST_IN_CELL  # with a step off, the network may no longer see a digit
     }
-    rest = left_out(list(found), marks, faint, ink)
+    rest = left_out(list(found), marks, set_aside, ink)
     rows = _in_order(found, rest, ink) if found else []
     refused = _framed((glyphs or rest)[0], ink, steps) if (glyphs or rest) and not rows else []
     boxes = [in_original(mark.box, picture, ink) for mark in rest]
-    return Reading(rows, picture.pixels, picture.size, steps, boxes, ink.amount, refused)
+    return Reading(rows, picture.pixels, picture.size, steps, boxes, as_bytes(ink.amount), refused)
 
 
 def _on_paper(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], list[bool], list[Mark]]:
@@ -53,16 +53,14 @@ def _on_paper(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], li
 
 def _on_form(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], list[bool], list[Mark]]:
     inside, outside = sorted_into(ink.cells, marks)
-    outside = [mark for mark in outside if not on_rim(mark, ink.amount.shape)]
+    outside = [mark for mark in outside if not is_border(mark, ink.amount.shape)]
     marks = [mark for part in (*inside.values(), outside) for mark in part]
     boxed, around = form_glyphs(ink.cells, inside, outside)
     if not boxed:
         return *_on_paper(ink, outside, steps)[:2], marks
     glyphs = _likely([glyph for glyphs in boxed for glyph in glyphs], LEAST_IN_CELL) + _likely(around)
-    doubted = out_of_step(boxed) | {mark for cell in inside if cell.clips for mark in inside[cell]}
-    written = [
-        is_written and glyph not in doubted for glyph, is_written in zip(glyphs, look_written(glyphs, ink), strict=True)
-    ]
+    doubted = set(glyphs) if any(cell.clips for cell in inside) else out_of_step(boxed)
+    written = [looks and glyph not in doubted for glyph, looks in zip(glyphs, look_written(glyphs, ink), strict=True)]
     return glyphs, written, marks
 
 

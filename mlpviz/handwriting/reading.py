@@ -10,14 +10,14 @@ from mlpviz.core.arrays import Floats
 from mlpviz.handwriting.arrays import Box, Pixels
 from mlpviz.handwriting.framing import SIDE, ZOOM, Stages
 from mlpviz.handwriting.model import pixel_evidence
-from mlpviz.handwriting.raster import resized
+from mlpviz.handwriting.raster import resized, square, thickened
 from mlpviz.handwriting.steps import Steps
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SQUARE, MARGIN = ZOOM * SIDE, 10  # of the pictures of the steps between the crop and the input
-OVERVIEW = 280  # the longer side of the picture of all the ink
+OVERVIEW = 340  # at most, the longer side of the picture of all the ink
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Reading:
     size: tuple[int, int]  # of the upright original
     steps: Steps
     left_out: list[Box]  # ink that is in no digit, the heaviest first
-    ink: Pixels = field(repr=False)  # all that was taken for ink, from 0 to about 1
+    ink: Pixels = field(repr=False)  # uint8: all that was taken for ink
     refused: Stages = field(repr=False)  # where there is no digit: how the heaviest ink looked to the network
 
     @property
@@ -64,10 +64,10 @@ class Reading:
     @cached_property
     def stage_arrays(self) -> Stages:
         """Labelled uint8 pictures of what was taken for ink, and of what became of it if no digit did."""
-        scale = min(1, OVERVIEW / max(self.ink.shape))
-        height, width = (max(1, round(side * scale)) for side in self.ink.shape)
-        overview = np.sqrt(resized(self.ink, width, height).clip(0, 1))  # or a shrunk hairline would hardly show
-        return [("Taken for ink", _bytes(overview)), *_shown(self.refused)]
+        # The strongest pixel of each square, as their mean would hide a hairline.
+        step = -(-max(self.ink.shape) // OVERVIEW)
+        overview = thickened(self.ink, square(step))[::step, ::step]
+        return [("Taken for ink", np.ascontiguousarray(overview)), *_shown(self.refused)]
 
     @cached_property
     def picture(self) -> "Image":
@@ -97,19 +97,19 @@ def evidence(digit: Digit) -> Floats:
 
 def _shown(inks: Stages) -> Stages:
     return [
-        (label, _bytes(ink if index == len(inks) else _in_square(ink))) for index, (label, ink) in enumerate(inks, 1)
+        (label, as_bytes(ink if index == len(inks) else _in_square(ink))) for index, (label, ink) in enumerate(inks, 1)
     ]
 
 
-def _bytes(ink: Pixels) -> Pixels:
+def as_bytes(ink: Pixels) -> Pixels:
     return np.asarray(255 * ink.clip(0, 1), np.uint8)
 
 
 def _in_square(ink: Pixels) -> Pixels:
     height, width = (max(1, round(side * SQUARE / (max(ink.shape) + 2 * MARGIN))) for side in ink.shape)
-    square = np.zeros((SQUARE, SQUARE), np.float32)
-    square[(SQUARE - height) // 2 :, (SQUARE - width) // 2 :][:height, :width] = resized(ink, width, height, True)
-    return square
+    canvas = np.zeros((SQUARE, SQUARE), np.float32)
+    canvas[(SQUARE - height) // 2 :, (SQUARE - width) // 2 :][:height, :width] = resized(ink, width, height, True)
+    return canvas
 
 
 def _image(pixels: Pixels) -> "Image":

@@ -46,6 +46,13 @@ def test_a_digit_too_faint_to_read_is_reported(cover):
     assert (reading.text, reading.sure, len(reading.left_out)) == ("42", False, 1)
 
 
+def test_a_stroke_at_the_rim_that_may_be_a_one_is_not_dropped_in_silence(cover):
+    ink = cover("23", at=(60, 70))
+    ink[70:170, 9:14] = 1
+    reading = read_digits(photo(ink))
+    assert reading.text == "123" or (reading.left_out and not reading.sure)
+
+
 def test_only_the_row_that_lost_ink_is_in_doubt():
     reading = read_strokes([*write("25\n36", 60, 20, 80), [(260, 190), (320, 190)]])
     assert [[digit.sure for digit in row] for row in reading.rows] == [[True, True], [False, False]]

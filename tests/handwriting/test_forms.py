@@ -25,12 +25,9 @@ def comb(count, seed=0, side=56, margin=50):
 
 @pytest.mark.parametrize("kind", FORMS)
 def test_each_kind_of_form_is_read_and_never_sure_and_wrong(kind):
-    outcomes = [
-        (read_digits(scene.picture), scene.text)
-        for scene in scenes(kind, 2 if kind in ("a postcard", "an exam sheet") else 4, plain_hand)
-    ]
+    outcomes = [(read_digits(scene.picture), scene.text) for scene in scenes(kind, 4, plain_hand)]
     wrong = [reading for reading, text in outcomes if reading.text != text]
-    assert len(wrong) <= len(outcomes) // 4 and not any(reading.sure for reading in wrong)
+    assert len(wrong) <= 1 and not any(reading.sure for reading in wrong)
 
 
 @settings(max_examples=12)

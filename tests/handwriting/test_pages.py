@@ -22,7 +22,7 @@ def tiled(cover, columns, rows):
     return Image.fromarray((250 - 230 * np.tile(tile, (rows, columns))).astype(np.uint8))
 
 
-@pytest.mark.parametrize("kind", ["a small page, 20 digits a row", "a small page on its side", "a sheet of 660 digits"])
+@pytest.mark.parametrize("kind", ["a small page, 20 digits a row", "a small page on its side"])
 def test_a_page_is_read_in_order(kind):
     (scene,) = scenes(kind, 1)
     reading = read_digits(scene.picture)
@@ -48,6 +48,10 @@ def test_digits_up_to_the_margin_are_all_read_as_far_as_the_limit(cover, monkeyp
     assert read_digits(tiled(cover, 12, 10)).text == "\n".join(["3" * 12] * 10)
     with pytest.raises(InputError, match="more than 120 digits"):
         read_digits(tiled(cover, 11, 11))
+
+
+def test_660_digits_come_back_in_their_rows(cover):
+    assert read_digits(tiled(cover, 22, 30)).text == "\n".join(["3" * 22] * 30)
 
 
 def test_a_sheet_beyond_the_limit_is_refused(cover):
