@@ -1,5 +1,6 @@
 """The live race in a notebook's cell. It needs no server: the notebook's own line to its kernel carries the bytes."""
 
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from mlpviz.errors import InputError
@@ -23,5 +24,6 @@ def show(data: object = None, /, *stray: object, **settings: Any) -> "LiveRace":
 
     refuse_strays("show", stray)
     if isinstance(data, Run):
-        return LiveRace(experiment_of(data.experiment, settings), data)
+        further = {"epochs": ceil(data.epoch)} if 0 < data.experiment.epochs < data.epoch else {}
+        return LiveRace(experiment_of(data.experiment, further | settings), data)
     return LiveRace(experiment_of(opening_race(OPENING_DATA[PLANE]) if data is None else data, settings))

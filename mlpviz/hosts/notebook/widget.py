@@ -4,6 +4,7 @@ import gzip
 import json
 from functools import cache
 from hashlib import sha256
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ class LiveRace(AnyWidget):
         session.desk.start(experiment)
         if earlier and not session.desk.offer and experiment.parts_from(earlier.experiment):
             session.desk.race.run.inherit(earlier)
-            session.desk.race.playhead.jump(earlier.epoch, playing=False)
+            session.desk.race.playhead.jump(min(earlier.epoch, experiment.epochs or inf), playing=False)
         super().__init__()
         self._session, self._channel = session, Channel(session, self.send)
         self.on_msg(self._hear)

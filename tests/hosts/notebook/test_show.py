@@ -40,6 +40,21 @@ def test_a_run_opens_at_its_moment_and_is_handed_back_as_a_copy(say):
     live.run.seek(9)
     assert (live.run.epoch, live.run.experiment.epochs, run.epoch) == (3, 50, 3)
     assert mlpviz.show(run, lr=0.5).run.epoch == 0
+    run.seek(7.5)  # past its stop
+    assert (mlpviz.show(run).run.experiment.epochs, mlpviz.show(run, epochs=2).run.epoch) == (8, 2)
+
+
+def test_the_run_on_screen_can_be_a_lessons(say):
+    live = mlpviz.show("xor")
+    say(live, kind="set", name="page", value="lessons")
+    assert live.run.dataset.name == "circles"
+
+
+def test_sharing_offers_nothing_that_would_need_a_server_or_a_file(say):
+    for data, offered in (("moons", {"link", "program"}), ((X, X[:, 0] > 0), set())):
+        session = mlpviz.show(data)._session
+        session.desk.sharing = True
+        assert {name for name in ("link", "iframe", "program") if session.controls().find(name)} == offered
 
 
 def test_a_control_changes_its_own_cell_alone_and_the_given_data_can_be_had_back(say):
