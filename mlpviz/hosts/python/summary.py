@@ -15,7 +15,7 @@ def _title(run: Run) -> str:
 def _rows(run: Run) -> list[list[str]]:
     """The headings first."""
     experiment, held = run.experiment, "validation" if run.experiment.validation else "test"
-    measure, word = ("r2", "") if experiment.regression else ("accuracy", " accuracy")
+    measure, word = ("r2", " R²") if experiment.regression else ("accuracy", " accuracy")
     headings = ["lane", "", "train loss", f"{held} loss", f"train{word}", f"{held}{word}"]
     rows = [[*headings, f"epochs to {goal_text(experiment)}", "status"]]
     for number, (lane, record) in enumerate(zip(experiment.lanes, results(run), strict=True)):
