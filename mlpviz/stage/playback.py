@@ -111,7 +111,8 @@ class Batch:
 
     def make(self) -> "Batch":
         # Under load, each viewer gets one turn a batch, so frames come slower and the queue stays short.
-        allowed = TURN_SECONDS if self.view.crowded else BATCH_SECONDS
+        # A machine that is merely slow has no queue, and short batches would go mostly on their curves and verdicts.
+        allowed = TURN_SECONDS if self.view.crowded and not TURNS.slow else BATCH_SECONDS
         finished = False
         while not finished:
             with TURNS.take(urgent=self.request.seek), self.run.lock:

@@ -8,6 +8,7 @@ from posixpath import dirname, join, normpath
 
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.hosts.site.browser.packs import Files
+from mlpviz.hosts.site.browser.visit import OPENING
 from mlpviz.hosts.site.notices import notices
 from mlpviz.hosts.site.opening import WEB, rehearsed
 from mlpviz.hosts.site.pins import MATH_FONT, PLOTLY, PYODIDE, TEXT_FONT
@@ -35,7 +36,7 @@ def build(
     say("Recording the opening race")
     runtime, python = _runtime(supplied), libraries(supplied) | own
     rehearsal = rehearsed(runtime, python)
-    start, files, large = packs(python, rehearsal.compiled, rehearsal.needed)
+    start, files, large = packs(python | {OPENING.as_posix(): rehearsal.run}, rehearsal.compiled, rehearsal.needed)
     places = {"start": start}
     plotly = {"plotly.min.js": supplied[PLOTLY]["plotly-cartesian.min.js"]}
     folders = {"runtime": runtime, "opening": rehearsal.recording, "web": _web(supplied), "plotly": plotly}

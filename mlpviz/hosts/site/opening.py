@@ -23,6 +23,7 @@ WEB = Path(__file__).with_name("web")
 class Rehearsed:
     needed: set[str]  # the files that Python read
     compiled: Files
+    run: bytes  # the recorded race, saved
     recording: Files  # as web/opening.js reads it
 
 
@@ -42,7 +43,7 @@ def rehearsed(runtime: Files, files: Files) -> Rehearsed:
     if "problem" in found:
         raise InputError(f"In a browser's Python, which has NumPy and little else: {found['problem'].decode()}")
     compiled = {path: content for path, content in found.items() if path.endswith(".pyc")}
-    return Rehearsed(set(json.loads(found["needed"])), compiled, _recording(found))
+    return Rehearsed(set(json.loads(found["needed"])), compiled, found["run"], _recording(found))
 
 
 def _recording(found: Files) -> dict[str, bytes]:

@@ -14,8 +14,9 @@ from typing import Any
 import mlpviz
 from mlpviz.errors import InputError
 from mlpviz.hosts.site.browser.packs import Witness, packed
-from mlpviz.hosts.site.browser.visit import Visit
+from mlpviz.hosts.site.browser.visit import OPENING, Visit
 from mlpviz.stage import playback, wire
+from mlpviz.storage.saved import to_bytes
 
 THEMES = ("light", "dark")
 BATCHES, FRAMES = 12, 10  # each batch plays for half a second
@@ -69,8 +70,9 @@ def _record() -> dict[str, bytes]:
             header, *frames = stage(**held | wanted)
             epoch = frames[-1]["epoch"]
             files[f"{theme}-{number}"] = _message([header, *frames])
+        OPENING.write_bytes(to_bytes(visit.session.desk.race.run))
         visit.catch_up(0, 0)
-    return files
+    return files | {"run": OPENING.read_bytes()}
 
 
 def _message(parts: list[Any]) -> bytes:

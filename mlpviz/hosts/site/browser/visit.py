@@ -17,9 +17,11 @@ from mlpviz.session.equipment import FEATURES, GivenTable
 from mlpviz.session.race import DIGITS
 from mlpviz.stage.requests import SPEEDS
 from mlpviz.stage.turns import TURNS
+from mlpviz.storage.saved import load
 
 OWN = Path("/site")  # what the site's author has added, in folders with these names:
 DATA, LESSONS, PLUGINS, TABLE = "data", "lessons", "plugins", "table"
+OPENING = OWN / "opening.mlpviz"  # the recorded race as a saved run, which the build makes
 # Shares of the time that frames play for. Coarse frames cost about a third, so the two must lie further apart.
 TOO_SLOW, QUICK_AGAIN = 0.85, 0.2
 
@@ -38,8 +40,6 @@ def equip(own: Path = OWN) -> Equipment:
 
 @cache
 def _race_in(file: Path) -> Experiment:
-    from mlpviz.storage.saved import load
-
     return load(file).experiment
 
 
@@ -73,8 +73,9 @@ class Visit:
             self._warm_the_reader()
 
     def catch_up(self, shown: float, sent: float) -> None:
-        """Train to where the recorded opening has got, so that the next frames come as quickly as any."""
+        """Go to where the recorded opening has got. Its checkpoints spare a cold Python seconds of training."""
         race = self.session.desk.race
+        race.run.inherit(load(OPENING))
         race.run.seek(sent)
         race.playhead.shown, race.playhead.sent = shown, sent
 
