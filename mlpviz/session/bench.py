@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from mlpviz.errors import InputError, quoted
-from mlpviz.experiment.editing import groundwork, usual_values
+from mlpviz.experiment.editing import groundwork
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.kinds import Choice, Kind, Number, Switch
 from mlpviz.experiment.settings import COMPARABLE
@@ -43,11 +43,14 @@ PARAMETERS: dict[str, Kind | None] = {
 }
 
 
-def single_network(race: Experiment) -> Experiment:
-    """Of each list that the race compares, the value that is usual for this data, or else the first."""
+def single_network(race: Experiment, selected: int = 0) -> Experiment:
+    """The selected lane, but with the data's usual value of each setting whose list in the race holds it."""
+    lane, usual = race.lanes[min(selected, len(race.lanes) - 1)], recipe(race.data, race.table)
+    own = {name: getattr(lane, name) for name in (*race.varied, *dict(dict(race.named).get(lane.name, ())))}
+    plain = {name: usual.setting(name)[0] for name in race.varied if usual.setting(name)[0] in race.setting(name)}
     dropped = {"lanes": None, "lr_changes": (), "typed_weights": (), "columns": "auto"}
-    epochs = race.epochs or recipe(race.data, race.table).epochs
-    return race.updated(usual_values(race, race.varied) | dropped | {"epochs": epochs})
+    epochs = race.epochs or usual.epochs
+    return race.updated({name: (value,) for name, value in (own | plain).items()} | dropped | {"epochs": epochs})
 
 
 def _spaced(name: str, text: str) -> str:
@@ -79,12 +82,12 @@ class Bench:
 
     def follow(self, race: Race) -> None:
         """Start from the viewer's race if it has changed, unless it is only a point of this sweep."""
-        base = single_network(race.experiment)
+        base = single_network(race.experiment, race.selected)
         if base.key != self.followed:
             self.base, self.race, self.followed = base, race, base.key
 
     def settle(self, race: Race) -> None:
-        self.followed = single_network(race.experiment).key
+        self.followed = single_network(race.experiment, race.selected).key
 
     @property
     def axes(self) -> dict[str, str]:

@@ -57,7 +57,7 @@ class Moments(BaseModel):
 
 def made(desk: Desk) -> str:
     writing, intake, bench = desk.writing, desk.intake, desk.bench
-    races = [_race_memo(race) for race in desk.shelf.races.values()]
+    races = [_race_memo(race) for race in desk.shelf.races.values() if not race.outgrown]
     files = [*writing.pictures, writing.photo, intake.waiting and intake.waiting.own.file]
     names = [file.name for file in files if file] + [name for name, each in intake.missing.items() if not each]
     return Made.model_construct(

@@ -41,6 +41,7 @@ class Race:
         # A blank plane has nothing to show before its first point.
         start = experiment.edits[0][0] if experiment.data == "blank" and experiment.edits else 0
         self.playhead = Playhead(shown=start, sent=start, lane=opening_lane(experiment))
+        self.outgrown = False  # by a later race with all that was made in it, so that only Back leads here
         self._pool = pool
         self._slot: Slot | None = None
         self._left: dict[str, Playhead] = {}  # where the viewer was under earlier settings, by their origin
@@ -52,8 +53,18 @@ class Race:
 
     @property
     def made(self) -> bool:
-        """Whether it holds something that the viewer painted, typed, drew or brought."""
-        return bool(self.source or self.experiment.edits or self.experiment.typed_weights or self.experiment.symbols)
+        """Whether it holds something that the viewer painted, typed, named, drew or brought, and no later race does."""
+        mine = self.experiment
+        return not self.outgrown and bool(self.source or mine.edits or mine.typed_weights or mine.named or mine.symbols)
+
+    def lives_on_in(self, experiment: Experiment, source: Source) -> bool:
+        """Whether that race has all that the viewer made in this one."""
+        mine = self.experiment
+        same_file = not self.source or self.source.file is (source and source.file)
+        handiwork = painting(mine) <= painting(experiment) and typing(mine) <= typing(experiment)
+        same_ground = mine.data == experiment.data or not (mine.edits or mine.typed_weights)
+        same_lanes = {each.name for each in mine.named} <= {each.name for each in experiment.named}
+        return same_file and handiwork and same_ground and same_lanes and mine.symbols == experiment.symbols
 
     @property
     def title(self) -> str:
@@ -63,6 +74,7 @@ class Race:
         name = self.source.file.name if self.source else SETTINGS["data"].describe(experiment.data).partition(",")[0]
         points = sum(edit[3] != ERASE for edit in experiment.edits)
         counts = {"painted point": points, "typed weight": len(experiment.typed_weights)}
+        counts["named lane"] = len(experiment.named)
         made = ["points erased"] if experiment.edits and not points else []
         made += [f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts.items() if count]
         return f"{name} with {' and '.join(made)}" if made else name

@@ -5,7 +5,7 @@ from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.presets import opening_race
 from mlpviz.session.files import OwnTable, Source
 from mlpviz.session.pool import Pool
-from mlpviz.session.race import DIGITS, PLANE, SYMBOLS, Race, kind_of, painting, typing
+from mlpviz.session.race import DIGITS, PLANE, SYMBOLS, Race, kind_of
 
 OPENING_DATA = {PLANE: "spiral", DIGITS: "mnist-5k", SYMBOLS: "mnist-5k"}
 MOST_ASIDE = 30
@@ -52,8 +52,11 @@ class Shelf:
 
     def bring(self, race: Race) -> Race:
         self.kind = kind_of(race.experiment)
-        if (left := self.current.get(self.kind)) and left is not race and not left.made:
-            left.rest()
+        if (left := self.current.get(self.kind)) and left is not race:
+            left.outgrown = left.lives_on_in(race.experiment, race.source)
+            if not left.made:
+                left.rest()
+        race.outgrown = False
         self.current[self.kind] = race
         races = {name: each for name, each in self.races.items() if each is not race} | {race.name: race}
         plain = [name for name, each in races.items() if not each.made and each not in self.current.values()]
@@ -62,6 +65,10 @@ class Shelf:
 
     def remove(self, race: Race) -> None:
         self.races = {name: each for name, each in self.races.items() if each is not race}
+        self._drop_outgrown_files()
+
+    def _drop_outgrown_files(self) -> None:
+        self.races = {name: each for name, each in self.races.items() if not (each.outgrown and each.source)}
 
     def with_table(self) -> Race | None:
         return next((race for race in reversed(self.races.values()) if race.experiment.table), None)
@@ -74,12 +81,16 @@ class Shelf:
         return files + sum(table.train_x.nbytes + table.test_x.nbytes for table in tables if table)
 
     def rest(self) -> None:
+        self._drop_outgrown_files()
         for race in self.races.values():
             if isinstance(race.source, OwnTable):
                 race.source.rest()
 
 
 def _goes_on(race: Race, experiment: Experiment, source: Source) -> bool:
-    same_file = (race.source and race.source.file) is (source and source.file)
-    kept = painting(race.experiment) <= painting(experiment) and typing(race.experiment) <= typing(experiment)
-    return same_file and race.experiment.data == experiment.data and kept
+    """Only settings differ, which the address can bring back. A table's choice of columns is not in it."""
+    mine = race.experiment
+    if mine.symbols:
+        return (race.source and race.source.file) is (source and source.file)
+    same_data = mine.data == experiment.data and mine.table is experiment.table and bool(race.source) == bool(source)
+    return same_data and race.lives_on_in(experiment, source)

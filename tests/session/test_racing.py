@@ -213,3 +213,40 @@ def test_a_link_to_no_lesson_does_not_spoil_the_memo():
     viewer = Viewer()
     viewer.paint((1, 1, 0))
     assert viewer.open("lessons?lesson=" + "x" * 400).replace_session().set("page", "race").experiment.edits
+
+
+NAMED = f"?{SMALL}&activation=tanh&lanes=Ann:lr=0.3;l2=0.01|Bob:hidden=4"
+
+
+@pytest.mark.parametrize("move", [("preset", "depth"), ("file", [table()])])
+def test_named_lanes_are_put_aside_once_by_whatever_would_drop_them(move):
+    viewer = Viewer(NAMED).set("toy", "moons").set("toy", "xor")
+    assert not viewer.session.desk.shelf.aside
+    assert [race.title for race in viewer.set(*move).session.desk.shelf.aside] == ["XOR with 2 named lanes"]
+
+
+def test_back_and_forward_bring_a_tables_target_back_with_its_moment():
+    viewer = Viewer().open(table()).set("table_target", "w")
+    viewer.stage(epoch=2)
+    regression = viewer.experiment
+    classes = viewer.set("table_target", "kind").experiment
+    assert (viewer.move(-1).experiment, viewer.moment[0], viewer.session.desk.shelf.aside) == (regression, 2, [])
+    assert viewer.move(1).experiment == classes
+
+
+def test_a_lanes_own_rate_is_shown_and_set_as_it_is_in_force():
+    viewer = Viewer(f"{NAMED}&lr_changes=2:2&at=3")
+    assert viewer.control("lane_1_lr").value == 0.6
+    assert [lane.lr for lane in viewer.set("lane_1_lr", 1).experiment.lanes] == [1, 0.2]
+
+
+def test_a_sweep_starts_from_the_selected_named_lane_and_says_what_is_unusual_in_it():
+    viewer = Viewer(NAMED).set("page", "sweep")
+    assert "rate 0.3" in viewer.texts("caption")[0] and "0.01" in viewer.texts("caption")[0]
+
+
+def test_after_painting_no_lane_has_reached_the_target_before_it_has_trained():
+    viewer = Viewer("?data=blobs&activation=tanh&init_scale=1&at=9")
+    assert viewer.look()[0]["details"]["reached"][0] < 9
+    assert viewer.paint((0, 0, 1))[0]["details"]["reached"] == [None]
+    assert viewer.stage(epoch=12)[0]["details"]["reached"] == [10]

@@ -7,7 +7,7 @@ from mlpviz.analysis.diagnostics.causes import cause
 from mlpviz.analysis.diagnostics.outliers import squashed_column
 from mlpviz.analysis.diagnostics.ranking import Lead, lead
 from mlpviz.analysis.diagnostics.scoring import epoch_text, goal_text, score_phrase
-from mlpviz.analysis.diagnostics.statuses import Standing, one_colour
+from mlpviz.analysis.diagnostics.statuses import Standing, one_colour, task_start
 from mlpviz.training.run import Run
 
 TROUBLES = ("diverged", "saturated", "stalled", "unstable", "overfitting")
@@ -53,10 +53,12 @@ def _subject(run: Run, *numbers: int) -> str:
 def _undecided(run: Run, lanes: Sequence[Standing], ahead: Lead) -> str:
     # It names its moment, because a race that is playing has moved on by the time that this is read.
     goal, now = goal_text(run.experiment), epoch_text(round(run.epoch, 2))
+    painted = task_start(run)
+    span = f"since the painting at epoch {epoch_text(painted)}" if painted else f"by epoch {now}"
     if any(lane.reached is not None for lane in lanes):
         state = f"No lane holds {goal} at epoch {now}." if len(lanes) > 1 else ""
     else:
-        state = f"{'No lane has' if len(lanes) > 1 else f'{_subject(run, 0)} has not'} reached {goal} by epoch {now}."
+        state = f"{'No lane has' if len(lanes) > 1 else f'{_subject(run, 0)} has not'} reached {goal} {span}."
     if not ahead.lanes:
         return state
     return f"{state} {_subject(run, *ahead.lanes)} {'share the lead' if ahead.lanes[1:] else 'leads'}."
@@ -91,6 +93,10 @@ def _remarks(run: Run, lanes: Sequence[Standing], ahead: Lead) -> Iterator[str]:
             fate = f"diverged at epoch {epoch_text(lane.diverged_at)}"
         yield f"{_subject(run, number)} reached {goal_text(run.experiment)} at epoch {epoch_text(reached)}, but {fate}."
         named = number
+    for first, second in zip(ahead.lanes[:1], ahead.chasers[:1] if ahead.kind != "leads" else (), strict=False):
+        rows = [len(run.train_rows(number)) for number in (first, second)]
+        if rows[0] != rows[1]:
+            yield f"But an epoch is {rows[0]:,} rows for lane {first + 1}, and {rows[1]:,} for lane {second + 1}."
     if ahead.kind == "leads" and (squashed := squashed_column(run)):
         yield squashed
         return  # any other cause would be a guess

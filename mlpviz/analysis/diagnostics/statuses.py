@@ -122,9 +122,11 @@ def _undisturbed_since(run: Run) -> Floats:
 def _reached(run: Run, accuracy: Floats) -> list[float | None]:
     """The present counts as a measurement, since it is on screen. One painted class is no task at all."""
     experiment, start = run.experiment, task_start(run)
+    history = run.history.since(start + 1e-9 * bool(start))  # at a painting's own epoch no lane has learned from it yet
+    counts = run.epoch > start or not start
     reached = [
-        run.epoch if epoch is None and now >= experiment.target - TOUCH else epoch
-        for epoch, now in zip(run.history.since(start).reached(experiment.target), accuracy, strict=True)
+        run.epoch if epoch is None and counts and now >= experiment.target - TOUCH else epoch
+        for epoch, now in zip(history.reached(experiment.target), accuracy, strict=True)
     ]
     return [None if one_colour(run, lane) else epoch for lane, epoch in enumerate(reached)]
 
@@ -169,4 +171,4 @@ def _overfitting(run: Run, history: History, trend: _Trend) -> Flags:
     share, tests = tested.clip(0.5, 0.99), np.array([max(len(run.test_sample(int(lane))), 1) for lane in lanes])
     luck = np.sqrt(share * (1 - share) / tests)  # the standard error of a test accuracy
     least_gap = np.where(room > 1, SLACK, np.where(fitted >= 0.95, 2, 3) * luck)
-    return np.asarray(parted & (room > 1 / ROWS_A_WEIGHT) & (fitted - tested > least_gap))
+    return np.asarray(parted & (room > 1 / ROWS_A_WEIGHT) & (fitted - tested > np.maximum(least_gap, 1.5 / tests)))

@@ -11,14 +11,13 @@ from mlpviz.experiment.settings import COMPARABLE
 from mlpviz.session.controls import Control, Controls
 from mlpviz.session.desk import Desk
 from mlpviz.session.pages.setting import on_offer
-from mlpviz.session.race import Race
 from mlpviz.training.budget import PAGE
 
 NOTHING = ""
 
 
-def presets(race: Race) -> Control:
-    experiment = race.experiment
+def presets(desk: Desk) -> Control:
+    race, experiment = desk.race, desk.race.experiment
     offered = {name: preset.label for name, preset in PRESETS.items() if name != "loss" or not experiment.regression}
     known = {} if experiment.table else _preset_lanes(experiment.data)
     return Control(
@@ -28,7 +27,7 @@ def presets(race: Race) -> Control:
         next((name for name in offered if known.get(name) == _lanes(experiment)), None),
         offered,
         help="Lanes share the data, the batch order and the random draws, and differ only in what you compare.",
-        act=lambda name: race.become(race.changed(with_preset(experiment, name))),
+        act=lambda name: desk.shelf.show(race.changed(with_preset(experiment, name)), race.source),
     )
 
 

@@ -31,11 +31,13 @@ def _editor(race: Race, number: int) -> Controls:
     experiment, lane, prefix = race.experiment, race.experiment.lanes[number], f"lane_{number + 1}"
     own = dict(dict(experiment.named)[lane.name])
 
+    factor = experiment.rate_factor(race.playhead.now)  # a change of rate in mid-race applies to every lane
+
     def keep(changes: dict[str, Any]) -> None:
         race.edit_lanes(editing.carrying_typed(experiment, editing.with_own(experiment, lane.name, changes)), number)
 
     def change(name: str, value: Any) -> None:
-        keep(own | {name: value})
+        keep(own | {name: value / factor if name == "lr" else value})
 
     def rename(text: str) -> None:
         race.become(editing.renamed(experiment, lane.name, text))
@@ -43,11 +45,14 @@ def _editor(race: Race, number: int) -> Controls:
     yield Control("field", f"{prefix}_name", "Name", lane.name, bounds=(0, LONGEST_NAME), act=rename)
     for name, value in own.items():
         about = COMPARABLE[name]
-        control = replace(control_for(experiment, about, value, partial(change, name)), name=f"{prefix}_{name}")
+        shown = float(f"{value * factor:.6g}") if name == "lr" else value
+        control = replace(control_for(experiment, about, shown, partial(change, name)), name=f"{prefix}_{name}")
         share = partial(keep, {other: each for other, each in own.items() if other != name})
         label = f"Use the shared {about.label}"
         yield holder(
-            "row", [control, Control("button", f"{prefix}_share_{name}", label, icon="close", bare=True, act=share)]
+            "row",
+            [control, Control("button", f"{prefix}_share_{name}", label, icon="close", bare=True, act=share)],
+            f"own_{prefix}_{name}",
         )
     others = {name: each.label for name, each in COMPARABLE.items() if name not in own and on_offer(experiment, each)}
     yield Control(
@@ -57,7 +62,7 @@ def _editor(race: Race, number: int) -> Controls:
         NOTHING,
         {NOTHING: "Choose a setting"} | others,
         help="In all else it follows the shared settings below.",
-        act=lambda name: change(name, getattr(lane, name)) if name else None,
+        act=lambda name: keep(own | {name: getattr(lane, name)}) if name else None,
     )
     remove, last = partial(race.remove_lane, number), len(experiment.lanes) == 1
     yield Control("button", f"{prefix}_remove", "Remove this lane", icon="delete", disabled=last, act=remove)

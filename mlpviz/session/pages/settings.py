@@ -12,7 +12,7 @@ FACTORS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 
 def race_controls(desk: Desk) -> Controls:
     race = desk.race
-    yield compare.presets(race)
+    yield compare.presets(desk)
     yield _learning_rate(race)
     yield from setting(race, "hidden")
     comparing = (*compare.rows_and_columns(desk), *lanes.named_lanes(race))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from mlpviz.core.activations import ACTIVATIONS
+from mlpviz.experiment.experiment import recipe
 from mlpviz.experiment.settings import COMPARABLE, MAX_EPOCHS, SETTINGS
 from mlpviz.export.spreadsheet import csv_bytes
 from mlpviz.session.bench import MOST_SEEDS, NOTHING, Bench, points
@@ -76,10 +77,12 @@ def _results(desk: Desk, sliced: SlicedSweep) -> Controls:
 def _shared_settings(sliced: SlicedSweep, source: str) -> str:
     sweep, experiment = sliced.sweep, sliced.sweep.experiment
     data = experiment.table.name if experiment.table else SETTINGS["data"].describe(experiment.data)
-    fixed = [name for name in ("hidden", "optimizer", "lr", "batch_size") if name not in experiment.varied]
-    parts = [
-        COMPARABLE[name].describe(getattr(experiment, name)[0]) for name in fixed if name != "lr" or not sweep.rates
-    ]
+    usual = recipe(experiment.data, experiment.table)
+    unusual = [name for name in COMPARABLE if experiment.setting(name) != usual.setting(name)]
+    named = dict.fromkeys(("hidden", "optimizer", "lr", "batch_size", *unusual))
+    apart = (*experiment.varied, "activation", "init", "seed", "lr" if sweep.rates else "")
+    parts = [COMPARABLE[name].describe(experiment.setting(name)[0]) for name in named if name not in apart]
+    parts += ["with your painting"] * bool(experiment.edits)
     glorot = experiment.init == ("glorot",) and "sigmoid" in experiment.activation and any(experiment.hidden)
     ranges = ". Here 1× is the Glorot range for every activation, so sigmoid's recommended range is at 4×." * glorot
     return f"{source}: {' · '.join([data, *parts])}{ranges}"

@@ -114,7 +114,7 @@ export function transport(player, scope) {
     const digits =
       Number.isInteger(player.epoch) || (player.playing && player.frameMs < 20 && player.epoch > 20) ? 0 : 2;
     const amount = (value) =>
-      value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+      value.toLocaleString("en", { minimumFractionDigits: player.playing ? digits : 0, maximumFractionDigits: digits });
     setText(epoch, `epoch ${amount(digits ? player.epoch : Math.floor(player.epoch))}`);
     const { catchingUp, silent } = player;
     const made = shownUpdates[player.view.lane] ?? 0;
