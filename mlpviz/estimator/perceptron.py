@@ -22,7 +22,6 @@ from mlpviz.core.trainer import DIVERGED_LOSS, Trainer, batch_order
 from mlpviz.errors import InputError, within_memory
 from mlpviz.estimator.parameters import Parameters, named
 from mlpviz.estimator.samples import Samples
-from mlpviz.estimator.solo import Solo
 
 AUTO_BATCH = 200
 USUAL_TOL = 1e-4  # where early stopping or an adaptive rate needs one
@@ -181,7 +180,7 @@ class Perceptron(Parameters, ABC):
             print(line)
 
     def _network(self, sizes: Sequence[int], dtype: DTypeLike) -> Network:
-        return Solo([int(size) for size in sizes], [self._activation()], self._loss(), dtype)
+        return Network([int(size) for size in sizes], [self._activation()], self._loss(), dtype)
 
     def _sizes(self) -> tuple[int, ...]:
         return (self.n_features_in_, *map(len, self.intercepts_))
