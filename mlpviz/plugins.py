@@ -63,7 +63,7 @@ def _named(part: Part) -> OwnName:
         )
     if part.name in kind.registry.built_in:
         raise InputError(f"{quoted(part.name)} is a built-in {kind.word}. Give yours another name.")
-    if not isinstance(part.label, str) or not re.fullmatch(r"[^<>&$\n]{1,40}", part.label):
+    if not (isinstance(part.label, str) and re.fullmatch("[^<>&$]{1,40}", part.label) and part.label.isprintable()):
         raise InputError(f"The label of {quoted(part.name)} must be up to 40 characters of text, with no <, >, & or $.")
     # Rounded, so that another machine finds the same digest and can go on with a sweep.
     digest = sha256(" ".join(f"{value:.5g}" for value in kind.check(part).round(9).flat).encode()).hexdigest()[:12]
@@ -71,7 +71,7 @@ def _named(part: Part) -> OwnName:
     if part not in alike:
         alike.append(part)
     name = OwnName(part.name)
-    name.part, name.version = part, f"{digest}-{alike.index(part)}"
+    name.part, name.digest, name.version = part, digest, f"{digest}-{alike.index(part)}"
     return name
 
 

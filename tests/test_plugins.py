@@ -165,6 +165,21 @@ def test_a_saved_run_names_its_missing_plugin_and_goes_on_exactly_with_it(plugin
     np.testing.assert_array_equal(opened.checkpoint().arrays, run.checkpoint().arrays)
 
 
+def test_a_saved_run_does_not_open_with_another_part_of_the_same_name():
+    run = mlpviz.train("moons", lanes={"mine": {"activation": wave(1)}, "baseline": {}}, epochs=1)
+    saved = to_bytes(run)
+    mlpviz.register(wave(2))
+    with pytest.raises(InputError, match='another definition of "wave"'):
+        mlpviz.load(saved)
+    mlpviz.register(wave(1))
+    assert losses(mlpviz.load(saved)) == losses(run)
+
+
+def test_a_label_cannot_hold_a_terminals_control_codes():
+    with pytest.raises(InputError, match="The label"):
+        mlpviz.register(Activation("f", np.sin, lambda z, a: np.cos(z), label="red\x1b[31m"))
+
+
 def test_a_sweeps_workers_get_the_plugin_and_its_folder_notices_a_change(plugin, tmp_path):
     def sweep():
         options = "moons --activation tanh,My_tanh --init-scale 1 --batch-size 10,20 --seeds 1 --epochs 2 --jobs 2"

@@ -20,6 +20,7 @@ class OwnName(str):
     """
 
     part: Part
+    digest: str  # of the numbers that it gave in its trial, and so the same in another process
     version: str
     file = ""  # the name of its plugin, if it came from one
 

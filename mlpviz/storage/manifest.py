@@ -103,6 +103,7 @@ class Manifest(Header):
     settings: dict[str, str] = Field(max_length=100)
     table: Table | None
     data_check: list[float] = Field(max_length=100 + MAX_LANES, fail_fast=True)
+    part_checks: list[str] = Field([], fail_fast=True)  # the digest of each of the experiment's own parts
     marks: int = Field(ge=1, le=100_000)
     checkpoints: list[Epoch] = Field(min_length=1, max_length=MAX_CHECKPOINTS, fail_fast=True)
     diverged_at: list[Epoch | None] = Field(fail_fast=True)

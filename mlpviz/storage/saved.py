@@ -62,6 +62,7 @@ def to_bytes(run: Run) -> bytes:
             settings={name: setting.kind.write(experiment.setting(name)) for name, setting in SETTINGS.items()},
             table=_describe(table) if table else None,
             data_check=_data_check(run.feed),
+            part_checks=[name.digest for name in experiment.own_parts],
             marks=len(history),
             checkpoints=[each.epoch for each in checkpoints],
             diverged_at=diverged_at,
@@ -176,6 +177,12 @@ def _read_feed(archive: Archive, manifest: Manifest) -> Feed:
         experiment = Experiment(TABLE if table else "blank", table=table).updated(manifest.settings)
     except InputError as error:
         raise InputError(f"This saved run has a setting that cannot be used. {error}") from error
+    for name, digest in zip(experiment.own_parts, manifest.part_checks, strict=False):
+        if name.digest != digest:
+            raise InputError(
+                f"This run was trained with another definition of {quoted(name)}, which gave other numbers. "
+                "Load the plugin as it was then, or train the run again."
+            )
     if needs_download(experiment.data):
         raise InputError(
             f"This run needs the data set {experiment.data}, which is not on this machine. "
