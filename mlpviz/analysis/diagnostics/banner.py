@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from mlpviz.analysis.diagnostics.causes import cause
+from mlpviz.analysis.diagnostics.causes import cause, typed_just_before
 from mlpviz.analysis.diagnostics.outliers import squashed_column
 from mlpviz.analysis.diagnostics.ranking import Lead, lead
 from mlpviz.analysis.diagnostics.scoring import epoch_text, goal_text, score_phrase
@@ -21,6 +21,8 @@ def verdict(run: Run, lanes: Sequence[Standing]) -> str:
     if not run.epoch:
         return "Step 0: nothing has been learned yet. This is what the starting weights say."
     if all(lane.status == "diverged" for lane in lanes):
+        if all(typed_just_before(run, number, lane.diverged_at) for number, lane in enumerate(lanes)):
+            return "Every lane has diverged, right after a weight was typed. Type a smaller one, or lower the rate."
         return "Every lane has diverged: the steps were too large. Lower the learning rate or the init scale."
     if all(one_colour(run, number) for number in range(len(lanes))):
         return "All the points are of one colour, so there is nothing to tell apart. Paint some in another."

@@ -17,6 +17,7 @@ from mlpviz.training.run import Run
 from mlpviz.training.scores import chance_loss
 
 VANISHED = 50  # times by which the errors shrink, from the last hidden layer to the first
+CLIPPED = 10  # times by which the gradient is longer than the clip
 FEW_UPDATES = 500
 
 
@@ -25,7 +26,7 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
     experiment, standing = run.experiment, lanes[number]
     lane = experiment.lanes[number]
     match standing.status:
-        case "diverged" if _typed_just_before(run, number, standing.diverged_at):
+        case "diverged" if typed_just_before(run, number, standing.diverged_at):
             return f"diverged at epoch {epoch_text(standing.diverged_at)}, right after a weight was typed"
         case "diverged":
             return f"diverged at epoch {epoch_text(standing.diverged_at)}: its steps overshot"
@@ -59,7 +60,7 @@ def cause(run: Run, lanes: Sequence[Standing], number: int) -> str:
     return f"{share} saturated: {driven or 'on the flat of the curve, a step changes little'}"
 
 
-def _typed_just_before(run: Run, number: int, epoch: float) -> bool:
+def typed_just_before(run: Run, number: int, epoch: float) -> bool:
     return any(owner == number + 1 and epoch - 1 <= at <= epoch for at, owner, *_ in run.experiment.typed_weights)
 
 
@@ -89,6 +90,9 @@ def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> It
     left = run.locate(number)[0].rate_left(run.epoch)
     if straight:
         yield limit
+    length = np.sqrt(sum(np.square(gradient, dtype=float).sum() for gradient in flow.gradients))
+    if 0 < CLIPPED * lane.clip < length and lane.optimizer in ("sgd", "momentum", "nesterov"):  # others undo a scale
+        yield f"the clip of {lane.clip:g} cuts its steps to under {100 / CLIPPED:g}% of their length"
     deltas = flow.spreads().deltas
     if len(deltas) > 2 and deltas[-1] > VANISHED * deltas[0]:
         shrunk = deltas[-1] / max(deltas[0], 1e-300)
@@ -108,19 +112,24 @@ def _reasons(run: Run, lanes: Sequence[Standing], number: int, flow: Flow) -> It
 
 
 def _guess(run: Run, number: int) -> str:
-    others = "noisy data" if run.experiment.lanes[number].hidden else "small steps"
-    return f"has stalled, perhaps from a plateau, too few units or {others}"
+    lane = run.experiment.lanes[number]
+    chosen = [("label_noise", lane.label_noise), ("dropout", lane.dropout if lane.hidden else 0)]
+    suspects = [COMPARABLE[name].describe(share) for name, share in chosen if share]
+    suspects += ["a plateau", "too few units", "noisy data" if lane.hidden else "small steps"]
+    return "has stalled, perhaps from {}, {} or {}".format(*suspects)
 
 
 def _penalty(run: Run, number: int, flow: Flow) -> str:
     """Names the penalty if it has shrunk the weights away, or stops them growing where the loss wants them to."""
     lane, (stack, place) = run.experiment.lanes[number], run.locate(number)
-    if not (lane.l1 or lane.l2):
+    if not (lane.l1 or lane.l2 or lane.weight_decay):
         return ""
     weights = [layer[place].astype(float) for layer in stack.network.weights]
     squares = sum(np.square(layer).sum() for layer in weights)
     # How fast the penalty would rise, and the loss fall, if all the weights grew in proportion.
-    pulls = {"L1": lane.l1 * sum(np.abs(layer).sum() for layer in weights), "L2": 2 * lane.l2 * squares}
+    decoupled = stack.trainer.optimizer.decoupled  # such decay is not in the gradient's units: only shrinking shows it
+    pulls = {"l2": 2 * lane.l2 * squares, "l1": lane.l1 * sum(np.abs(layer).sum() for layer in weights)}
+    pulls["weight_decay"] = 0 if decoupled else lane.weight_decay * squares
     push = -sum((layer * gradient).sum() for layer, gradient in zip(weights, flow.gradients, strict=True))
     guessing = chance_loss(lane.loss, run.train_sample(number))
     gained, pull = guessing - run.history["train_loss"][-1, number], sum(pulls.values())
@@ -130,8 +139,10 @@ def _penalty(run: Run, number: int, flow: Flow) -> str:
     shrunk = squares < min(0.6 * started, 0.25 * recommended) and gained < 0.5 * guessing
     if not shrunk and not (pull > 0.15 * max(gained, 0.01 * guessing) and push > 0.5 * pull):
         return ""
-    name = "L1" if pulls["L1"] > pulls["L2"] or not lane.l2 else "L2"
-    return f"the {name} penalty of {getattr(lane, name.lower()):g} holds its weights down"
+    name = max((each for each in pulls if getattr(lane, each)), key=pulls.__getitem__)
+    if name == "weight_decay" or (decoupled and lane.weight_decay and push > 2 * pull):
+        return f"the weight decay of {lane.weight_decay:g} holds its weights down"
+    return f"the {name.upper()} penalty of {getattr(lane, name):g} holds its weights down"
 
 
 def _tiny_weights(run: Run, number: int) -> float:
