@@ -134,6 +134,7 @@ def test_an_object_goes_wherever_a_name_does():
     named = mlpviz.train("moons", lanes={"mine": {"activation": wave(1)}}, epochs=2)
     assert [lane["activation"] for lane in json.loads(json.dumps(mlpviz.results(listed)))] == ["sine", "wave", "relu"]
     assert losses(listed)[0] == losses(listed)[1] == losses(named)[0]
+    assert mlpviz.Experiment(activation={1: wave(1), 2: "relu"}.values()).activation == ("wave", "relu")
     with pytest.raises(InputError, match=r"not an mlpviz\.Optimizer"):
         mlpviz.Experiment(optimizer=wave(1))
     with pytest.raises(InputError, match="is wrong"):

@@ -31,6 +31,8 @@ def groundwork(experiment: Experiment, name: str) -> dict[str, Any]:
     if name == "points":  # the points on screen stay as they are
         return {"points_from": experiment.points_from or experiment.points[0]}
     setting = COMPARABLE[name]
+    if not setting.has_room(shapes := experiment.values("hidden")):
+        return {"hidden": ((shapes[0] or Lane.hidden)[:1] * setting.layers,)}
     return {} if experiment.heeds(setting) else {other: wanted[:1] for other, wanted in setting.needs.items()}
 
 

@@ -125,6 +125,9 @@ class Experiment(Shared, _Lists):
                     for other, values in setting.needs.items()
                 )
                 raise InputError(f"{name} does nothing without {wanted}. Choose that too, or give {name} one value.")
+            if not setting.has_room(self.values("hidden")):
+                wanted = "a hidden layer" if setting.layers == 1 else "neighbouring hidden layers of one width"
+                raise InputError(f"{name} does nothing without {wanted}. Change hidden, or give {name} one value.")
 
     @cached_property
     def key(self) -> str:

@@ -177,16 +177,16 @@ class Lane:
     norm: str = entry(
         "none", "Normalisation", Choice(Labels(NORMS)),
         "Standardise each hidden layer's sums, over the batch or over the layer, with a learned gain and shift.",
-        heading=lambda name: "no norm" if name == "none" else f"{name} norm", section="network", place=20,
+        heading=lambda name: "no norm" if name == "none" else f"{name} norm", section="network", place=20, layers=1,
     )
     skip: bool = entry(
         False, "Skip connections", Switch(), "Each hidden layer adds to the one before it, if their widths are equal.",
-        heading=lambda on: "skips" if on else "no skips", section="network", place=21,
+        heading=lambda on: "skips" if on else "no skips", section="network", place=21, layers=2,
     )
     dropout: float = entry(
         0, "Dropout", Number(0, 0.95), "The share of hidden units left out for each sample in training.",
         heading="{} dropout", suggested="0,0.2,0.5,0.1,0.3,0.7", section="training", place=43,
-        stops=(0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7), share=True,
+        stops=(0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7), share=True, layers=1,
     )
     clip: float = entry(
         0, "Gradient clip", Number(1e-6, 1e6, zero="none"), "A longer gradient is shortened to this norm.",

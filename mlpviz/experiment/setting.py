@@ -1,15 +1,15 @@
 """What is known about one setting. Links, options, controls, sweeps, saved runs and results all derive from it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import chain
+from itertools import chain, groupby, islice
 from typing import Any, Literal
 
 from mlpviz.core.registry import OwnName, Part
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.kinds import Choice, Kind, Layers, Several, Switch
 from mlpviz.experiment.parts import Parts
-from mlpviz.experiment.values import spelt
+from mlpviz.experiment.values import is_list, spelt
 
 Section = Literal["", "network", "training", "data"]
 
@@ -34,6 +34,7 @@ class Setting:
     feeds: bool = False  # it decides which rows a lane sees
     fits: Callable[[Any], bool] = lambda experiment: True  # whether it means anything on an experiment's data
     needs: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # it acts only beside these values of others
+    layers: int = 0  # it acts only where this many hidden layers in a row have one width
     # In links and keys: "always" (and in every row of results); where it "acts"; or once it is "set".
     written: Literal["always", "acts", "set"] = "set"
 
@@ -51,7 +52,7 @@ class Setting:
         if not isinstance(value, str) and hasattr(self.kind, "take"):  # a kind that has its own Python form
             return self.kind.take(value)
         if isinstance(self.item, Parts):  # a person's own code has no text form
-            given = list(value) if isinstance(value, list | tuple) else [value]
+            value = given = list(islice(value, Several.most + 1)) if is_list(value) else [value]
             if any(isinstance(each, Part | OwnName) for each in given):
                 names = (
                     [self.item.own(each)] if isinstance(each, Part | OwnName) else self.read(each) for each in given
@@ -67,6 +68,11 @@ class Setting:
 
     def acts_in(self, lane: object) -> bool:
         return all(getattr(lane, other) in wanted for other, wanted in self.needs.items())
+
+    def has_room(self, shapes: Iterable[tuple[int, ...]]) -> bool:
+        """Whether any of these lists of hidden layers has the `layers` for it."""
+        rows = (len(list(alike)) for hidden in shapes for _, alike in groupby(hidden))
+        return max(rows, default=0) >= self.layers
 
     def suggestions(self) -> tuple[Any, ...]:
         """Its own, or else all its choices, its stops, or its default."""

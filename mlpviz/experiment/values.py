@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from itertools import islice
 from numbers import Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -14,7 +14,7 @@ def spelt(kind: Kind, value: Any) -> str:
     """What has no such form comes out as Python prints it, and `kind.read` then refuses it by name."""
     if isinstance(value, np.ndarray) and not value.ndim:
         value = value[()]
-    if not _is_list(value):
+    if not is_list(value):
         return _single(value)
     match kind:
         case Several():
@@ -31,7 +31,7 @@ def spelt(kind: Kind, value: Any) -> str:
 
 def _are_parts(kind: Kind, items: list[Any]) -> bool:
     """Whether a list is one lane's value: [8, 8] is one network of two layers, and [[8], [8, 8]] two networks."""
-    if not isinstance(kind, Layers | Several) or any(map(_is_list, items)):
+    if not isinstance(kind, Layers | Several) or any(map(is_list, items)):
         return False
     texts = list(map(_single, items))
     if isinstance(kind, Several):
@@ -39,9 +39,10 @@ def _are_parts(kind: Kind, items: list[Any]) -> bool:
     return all(text.isdigit() for text in texts)
 
 
-def _is_list(value: object) -> bool:
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
     """A set has no order to give lanes or layers."""
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray | Mapping | Set)
+    single = isinstance(value, str | bytes | bytearray | Mapping | Set) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not single
 
 
 def _single(value: object) -> str:

@@ -83,6 +83,8 @@ class Feed:
         self._train, self._test = self._whole, self._held
         if experiment.validation:
             split = len(self._whole) - max(1, round(len(self._whole) * experiment.validation))
+            if not split:
+                raise InputError("validation would hold out every training row. Use a smaller share, or more data.")
             self._train, self._test = self._whole[:split], self._whole[split:]
         if lane.label_noise:
             self._train = self._mislabelled(self._train)

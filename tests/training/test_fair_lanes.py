@@ -105,6 +105,9 @@ def test_an_extra_input_has_one_number_whichever_others_are_there():
         ({"momentum": "0.5,0.9"}, "without optimizer momentum or nesterov"),
         ({"decay_epochs": "5,9"}, "without decay linear or inverse"),
         ({"data": "digits", "lanes": "a:noise=0.1|b"}, "noise does nothing on this data"),
+        ({"skip": "no,yes", "hidden": "8/8,4,8"}, "without neighbouring hidden layers of one width"),
+        ({"lanes": "a:dropout=0.5|b", "hidden": 0}, "dropout does nothing without a hidden layer"),
+        ({"points": 20, "test_share": 0.9, "validation": 0.9}, "every training row"),
         ({"inputs_off": "none/8"}, "inputs 1 to 7"),
         ({"data": "digits", "inputs_off": "1"}, "Pixels cannot be switched off"),
     ],
@@ -112,6 +115,13 @@ def test_an_extra_input_has_one_number_whichever_others_are_there():
 def test_a_setting_that_could_not_act_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         Run(SMALL.updated(settings))
+
+
+@pytest.mark.parametrize(("name", "hidden"), [("skip", "5"), ("skip", "0"), ("norm", "0"), ("dropout", "0")])
+def test_a_comparison_chosen_on_the_page_brings_the_layers_that_it_needs(name, hidden):
+    base = SMALL.updated({"hidden": hidden})
+    race = train(base, **groundwork(base, name), **{name: COMPARABLE[name].suggestions()[:2]})
+    assert len({row["train_loss"] for row in results(race)}) == 2
 
 
 def test_copies_of_a_table_count_against_the_limits_before_they_are_made():
