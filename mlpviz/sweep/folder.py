@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from mlpviz.data.atomic import write_whole
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.lane import Lane
+from mlpviz.experiment.settings import SETTINGS
 from mlpviz.sweep.bundles import Bundle, Outcome
 from mlpviz.sweep.evidence import Evidence
 from mlpviz.sweep.plan import Sweep
@@ -109,7 +110,7 @@ def _claim(folder: Folder, name: str) -> None:
     if not any((folder.path / file).exists() for file in (JOURNAL, RESULTS, TUNING, CHART)):
         folder.write(DESCRIPTION, description)  # that sweep never finished a run, so nothing is lost
     elif key != sweep.key:
-        changed = [each for each in settings if before.get(each) != settings[each]]
+        changed = [each for each in (*SETTINGS, "tune_lr") if before.get(each) != settings.get(each)]
         detail = f" (it differs in {', '.join(changed)})" if changed else ""
         raise InputError(f"{name} holds a different sweep{detail}. Choose another folder, or delete that one.")
 

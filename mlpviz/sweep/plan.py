@@ -148,6 +148,8 @@ def plan(experiment: Experiment, seeds: int | None = None, tune: bool = False) -
         )
     if sweep.runs > MAX_RUNS:
         raise InputError(f"That makes {sweep.runs:,} runs, and the limit is {MAX_RUNS:,}. Use fewer seeds or values.")
+    for arm in {(arm.features, arm.inputs_off): arm for arm in sweep.arms[1:]}.values():
+        Feed(arms, arm)  # inputs that the data lacks are refused now, and not after other arms have trained
     if not len(sweep.feed.train(experiment.epochs)):
         raise InputError("There are no points to train on. Paint some in the race, or choose other data.")
     if tune and len(sweep.feed.dataset.train_y) < 2:

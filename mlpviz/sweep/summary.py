@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
+from mlpviz.analysis.diagnostics.scoring import goal_text
 from mlpviz.sweep.evidence import Point
 from mlpviz.sweep.plan import Sweep
 
@@ -14,8 +15,7 @@ def amount(sweep: Sweep, accuracy: float, decimals: int = 1) -> str:
 
 
 def goal(sweep: Sweep) -> str:
-    target = sweep.experiment.target
-    return f"R² {target:g}" if sweep.experiment.regression else f"{100 * target:g}%"
+    return goal_text(sweep.experiment)
 
 
 def loss_title(sweep: Sweep) -> str:

@@ -112,8 +112,16 @@ def test_a_sweep_of_named_lanes_and_data_settings_resumes_and_its_runs_are_those
         ({"lanes": "a:seed=1|b"}, "chooses seed"),
         ({"typed_weights": "0:1:1:1:1:1"}, "typed_weights"),
         ({"momentum": "0,0.5"}, "does nothing"),
+        ({"inputs_off": "none/9"}, "cannot hold 9"),
     ],
 )
 def test_what_a_sweep_could_not_honour_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         plan(EXPERIMENT.updated(settings))
+
+
+def test_a_folder_names_a_setting_that_the_new_sweep_leaves_out(tmp_path):
+    with open_folder(tmp_path, plan(EXPERIMENT.updated({"dropout": 0.1}))) as folder:
+        folder.write("results.csv", b"")
+    with pytest.raises(InputError, match="differs in dropout"), open_folder(tmp_path, plan(EXPERIMENT)):
+        pass

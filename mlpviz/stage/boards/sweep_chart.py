@@ -39,7 +39,8 @@ class _Axis:
     def values(self) -> list[Any]:
         values = list(self.sweep.experiment.values(self.name))
         if self.amounts:
-            values.sort(key=lambda value: value or (inf if self.name == "batch_size" else 0))  # full is the largest
+            unlimited = getattr(AXES[self.name].item, "zero", "")  # a full batch, or no clip, is the largest
+            values.sort(key=lambda value: value or (inf if unlimited else 0))
         return values
 
     @cached_property
