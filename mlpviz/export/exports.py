@@ -34,7 +34,12 @@ def metrics_records(run: Run, epoch: float) -> list[dict[str, object]]:
 
 
 def metrics_csv(run: Run, epoch: float) -> bytes:
-    return csv_bytes([row | {"label": str(row["label"]).replace("× ", "x ")} for row in metrics_records(run, epoch)])
+    """Our own times sign becomes x, so that most files are plain ASCII. A lane's name stays as it was typed."""
+    labels = {}
+    for lane in run.experiment.lanes:
+        label = run.experiment.label(lane)
+        labels[label] = lane.name + label.removeprefix(lane.name).replace("× ", "x ")
+    return csv_bytes([row | {"label": labels[str(row["label"])]} for row in metrics_records(run, epoch)])
 
 
 def film(kind: str, run: Run, epoch: float, progress: Progress, view: View | None = None) -> bytes:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.core.arrays import Floats
+from mlpviz.errors import InputError, quoted
 
 METRICS = ("train_loss", "test_loss", "train_accuracy", "test_accuracy", "stuck_share", "updates", "seconds")
 MARKS_PER_DOUBLING = 512  # past twice this many marks the gaps widen, so memory grows with the log of the time
@@ -27,8 +28,11 @@ class History:
         return len(self.epochs)
 
     def __getitem__(self, metric: str) -> Floats:
-        """(marks, lanes)."""
-        return self.values[:, METRICS.index(metric)]
+        """(marks, lanes). In regression the accuracies are R², and go by that name too."""
+        name = str(metric).replace("r2", "accuracy")
+        if name not in METRICS:
+            raise InputError(f"The history has no {quoted(metric)}. Choose from {', '.join(METRICS)}.")
+        return self.values[:, METRICS.index(name)]
 
     def until(self, epoch: float, inclusive: bool = True) -> "History":
         count = self.epochs.searchsorted(epoch, "right" if inclusive else "left")

@@ -213,9 +213,13 @@ class Run:
             return encode(fitted, new_rows(rows, fitted["features"]))
         width = self.dataset.train_x.shape[1]
         try:
-            x = np.asarray(rows, np.float32)
-        except (TypeError, ValueError) as error:
+            with np.errstate(over="ignore"):
+                x = np.asarray(rows, np.float32)
+        except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"Give rows of {width} numbers each.") from error
+        x = x[:, None] if x.ndim == width == 1 else x  # as for a table of one column
+        if np.isinf(x).any():
+            raise InputError("The rows hold a number that is infinite, or too large. Give numbers on the data's scale.")
         if x.ndim != 2 or x.shape[1] != width:
             raise InputError(f"Give rows of {width} numbers each, not an array of shape {x.shape}.")
         return x

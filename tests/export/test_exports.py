@@ -142,3 +142,8 @@ def test_a_costly_race_is_filmed_at_moments_that_need_no_scoring_and_to_its_end(
     epochs = moments.film_epochs(trained(epoch))
     assert epochs == sorted(set(epochs)) and (epochs[0], epochs[-1]) == (0, epoch) and len(epochs) > 20
     assert all(each.is_integer() for each in epochs[:-1] if each > 3)
+
+
+def test_a_lanes_name_reaches_the_csv_as_it_was_typed():
+    run = Run(Experiment("moons", lanes={"2× wide": {}}, init_scale=(1, 3)))
+    assert "2× wide, 3x range" in metrics_csv(run, 0).decode("utf-8-sig")

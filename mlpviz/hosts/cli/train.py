@@ -95,10 +95,11 @@ def _print_results(run: Run, as_json: bool) -> None:
         return
     experiment = run.experiment
     measure, heading, form = ("r2", "R²", ".3f") if experiment.regression else ("accuracy", "accuracy", ".1%")
+    held = "validation" if experiment.validation else "test"
     columns = {
         "train_loss": ("train loss", ".4g"),
-        "test_loss": ("test loss", ".4g"),
-        f"test_{measure}": (f"test {heading}", form),
+        "test_loss": (f"{held} loss", ".4g"),
+        f"test_{measure}": (f"{held} {heading}", form),
         "epochs_to_target": ("target at", "g"),
         "status": ("status", "s"),
     }

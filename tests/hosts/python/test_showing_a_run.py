@@ -79,3 +79,17 @@ def test_a_diverged_run_still_shows():
     shares = run.predict_proba([[0, 0], [50, -50], [-50, 50]])
     assert shares.min() >= 0
     np.testing.assert_allclose(shares.sum(axis=1), 1)
+
+
+def test_the_history_goes_by_the_names_of_the_frames_columns():
+    run = mlpviz.train("sine", epochs=2)
+    assert run.history["test_r2"][:, 0].tolist() == run.to_frame()["test_r2"].tolist()
+    with pytest.raises(mlpviz.InputError, match="Choose from train_loss"):
+        run.history["loss"]
+
+
+def test_one_input_is_predicted_from_a_flat_list_of_finite_numbers():
+    run = mlpviz.train("sine", epochs=1)
+    assert run.predict([0.5, 1]).tolist() == run.predict([[0.5], [1]]).tolist()
+    with pytest.raises(mlpviz.InputError, match="too large"):
+        run.predict([1e300])
