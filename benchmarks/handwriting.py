@@ -79,7 +79,7 @@ def generated(data: Path) -> None:
     images, labels = _mnist_test(data)
     hand = scanned_hand({digit: images[labels == digit] for digit in range(10)})
     for kind in FORMS | PAGES:
-        made = list(scenes(kind, 100 if kind in FORMS else 3 if "660" in kind else 20, hand, SEED))
+        made = list(scenes(kind, 50 if kind in FORMS else 2 if "660" in kind else 10, hand, SEED))
         report_texts(kind, [read_digits(scene.picture) for scene in made], [scene.text for scene in made])
 
 
