@@ -50,15 +50,19 @@ class Teaching:
     def symbols(self) -> Symbols:
         return self.race.experiment.symbols if self.race else self.draft
 
-    def hear(self, drawing: Drawing, changes: list[SymbolChange]) -> None:
-        self.problem = "" if changes else self.problem
+    def hear(self, drawing: Drawing) -> None:
+        if drawing.strokes is not None:
+            self.shown, self.strokes = drawing.strokes, [] if drawing.passing else drawing.strokes
+        if drawing.moving:
+            self.problem = ""
+
+    def change(self, changes: list[SymbolChange]) -> None:
+        self.problem = ""
         for change in changes:
             try:
                 self._do(change)
             except InputError as error:
                 self.problem = str(error)
-        if drawing.strokes is not None:
-            self.shown, self.strokes = drawing.strokes, [] if drawing.passing else drawing.strokes
 
     def _do(self, change: SymbolChange) -> None:
         from mlpviz.handwriting.symbols import examples
@@ -123,7 +127,8 @@ class Teaching:
     def explained(self) -> Payload:
         symbols = self.symbols
         return {
-            "strokes": self.strokes,
+            "strokes": self.shown,
+            "passing": self.shown != self.strokes,
             "symbols": symbols,
             "racing": bool(self.race),
             "ready": _is_enough(symbols),

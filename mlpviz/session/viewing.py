@@ -121,11 +121,10 @@ class Viewing:
         if not drawing.id:
             return False
         desk.narrow = desk.narrow if drawing.narrow is None else drawing.narrow
-        if drawing.teaching:
-            desk.teaching.hear(drawing, [each for each in drawing.changes if self._fresh(drawing.client, each.number)])
+        (desk.teaching if drawing.teaching else desk.writing).hear(drawing)
+        if changes := [each for each in drawing.changes if self._fresh(drawing.client, each.number)]:
+            desk.teaching.change(changes)
             desk.go(desk.page)
-        else:
-            desk.writing.hear(drawing)
         return bool(drawing.changes) or not drawing.moving
 
     def pad_version(self) -> object:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlpviz.handwriting import EXAMPLES, STEP_HELP
-from mlpviz.session import File
+from mlpviz.session import File, Session
 from mlpviz.stage.boards.digit_race import SHOWN_OWN
 from tests.session.viewer import Viewer, parts
 
@@ -139,3 +139,9 @@ def test_the_races_pad_leaves_the_sidebar_on_a_narrow_screen():
         page = viewer.session.controls()
         assert [each.kind for each in page.walk()].count("pad") == 1
         assert any(each.kind == "pad" for each in page.sidebar) != narrow
+
+
+def test_an_embedded_digit_race_is_the_stage_alone():
+    session = Session(embedded=True)
+    session.open("digits?data=digits&hidden=4")
+    assert [each.kind for each in session.controls().walk()] == ["group", "stage"]

@@ -64,6 +64,11 @@ def test_a_change_that_is_sent_twice_is_made_once(drafting):
     assert (len(reply["symbols"]), reply["acknowledged"]) == (4, 99)
 
 
+def test_a_drawing_that_is_still_on_its_way_when_the_view_changes_arrives(drafting):
+    drafting.set("digits_view", "read").teach(add(2, CORNER), teaching=False)
+    assert counts(drafting.set("digits_view", "teach"))[2] == (1, 0)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -18,6 +18,8 @@ def page(desk: Desk) -> Page:
     view = Control("segments", "digits_view", "View", desk.view, VIEWS, bare=True, act=desk.switch_digits)
     if desk.view in ("read", "fool"):
         return Page(tuple(_read(desk, view)))
+    if desk.embedded and desk.view == "race":
+        return Page((Control("stage"),))
     pickers, pad = holder("row", [view], "digits_pickers"), Control("pad")
     saved_run = data.uploader(desk, "Open a saved run")
     if not desk.racing:

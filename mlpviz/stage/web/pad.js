@@ -58,7 +58,7 @@ export default function mount(root, host) {
 
   function enter(reply) {
     // The symbols have a drawing of their own, and the other views share one.
-    if (!view || [view, reply.view].includes("teach") || (pen.passing && !reply.drawn)) pen.load(reply.strokes);
+    if (!view || [view, reply.view].includes("teach") || (pen.passing && !reply.drawn)) pen.load(reply.strokes, reply.passing);
     panel?.close?.();
     view = layout.dataset.view = reply.view;
     panel = PANELS[view]({ pen, ask, change, say, scope: host.scope ?? window });

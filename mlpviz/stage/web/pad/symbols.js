@@ -91,6 +91,7 @@ export function symbolsPanel({ pen, change, say, scope }) {
       const { symbols, racing, ready, drafted, limits } = state;
       const words = WORDS[racing ? "racing" : "draft"];
       pen.prompt = words.prompt;
+      if (pen.passing && !racing) pen.edit(() => pen.load([]));
       setText(title, words.title);
       setText(help, words.help);
       rows.splice(symbols.length).forEach((row) => row.element.remove());
