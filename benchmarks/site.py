@@ -143,10 +143,10 @@ def pen(browser, site):
     with racing(browser, f"{site.url}digits/") as page:
         times = []
         for _ in range(5):
-            page.get_by_role("button", name="Clear").click()
             page.wait_for_selector(f'{READER}[data-current="true"]')
             draw(page, SEVEN, lift=False)
             times.append(milliseconds(page, page.mouse.up, "now.current === 'true'", "pointerup", READER))
+            page.get_by_role("button", name="Clear").click()
         report("Site: pen up to the answer, the first time", times[0], "ms")
         report("Site: pen up to the answer", median(times), "ms")
 

@@ -4,6 +4,7 @@ import { Exchange, OFFLINE } from "./exchange.js";
 import { foolingPanel } from "./pad/fooling.js";
 import { lanesPanel } from "./pad/lanes.js";
 import { Pen } from "./pad/pen.js";
+import { forgetColours } from "./pad/pixels.js";
 import { readingPanel } from "./pad/reading.js";
 import { symbolsPanel } from "./pad/symbols.js";
 import { inOrder } from "./wire.js";
@@ -58,7 +59,8 @@ export default function mount(root, host) {
 
   function enter(reply) {
     // The symbols have a drawing of their own, and the other views share one.
-    if (!view || [view, reply.view].includes("teach") || (pen.passing && !reply.drawn)) pen.load(reply.strokes, reply.passing);
+    if (!view || [view, reply.view].includes("teach") || (pen.passing && !reply.drawn))
+      pen.load(reply.strokes, reply.passing);
     panel?.close?.();
     view = layout.dataset.view = reply.view;
     panel = PANELS[view]({ pen, ask, change, say, scope: host.scope ?? window });
@@ -66,6 +68,7 @@ export default function mount(root, host) {
     layout.replaceChildren(pen.element, ...panel.elements);
     layout.hidden = false;
     pen.prompt = panel.prompt;
+    pen.paint();
     if (reply.drawn && !pen.strokes.length) pen.write(reply.example, view === "read");
     if (view === "race" && reply.narrow !== NARROW.matches) ask();
     else if (pen.strokes.length && !reply.drawn) refresh();
@@ -79,8 +82,9 @@ export default function mount(root, host) {
     const done = changes.filter(({ number }) => number <= reply.acknowledged);
     changes = changes.slice(done.length);
     layout.classList.toggle("mv-racing", Boolean(reply.racing));
+    if (!pen.moving) forgetColours(); // a change of theme may come with a reply
     panel.show(reply, done);
-    pen.paint();
+    if (!pen.moving) pen.paint();
     // A paused race has new writing to read.
     if (exchange.answered(reply.answers, pause())) refresh();
     const [text, example] = [reply.reading ?? "", Boolean(reply.drawn && pen.passing)];
@@ -93,6 +97,8 @@ export default function mount(root, host) {
   return {
     update(message) {
       if (message) return receive(message);
+      if (pen.moving) return undefined;
+      forgetColours();
       panel?.repaint?.();
       return panel && pen.paint();
     },

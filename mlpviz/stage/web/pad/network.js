@@ -39,13 +39,29 @@ function dot(context, [x, y], radius) {
   context.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
-function paintLayer(context, grid, values, { accent, grid: off }) {
-  const shades = Array.from({ length: 9 }, () => []);
-  values.forEach((value, unit) => shades[Math.ceil(8 * Math.sqrt(value / 255))].push(unit));
-  shades.forEach((units, shade) => {
-    Object.assign(context, { fillStyle: shade ? accent : off, globalAlpha: shade ? 0.12 + 0.11 * shade : 1 });
+/** The units at rest are one repeated tile, which is far quicker than a dot each. */
+function paintResting(context, { left, top, columns, rows, size, cell }, colour) {
+  const side = Math.max(1, Math.round(cell * devicePixelRatio));
+  const tile = new OffscreenCanvas(side, side).getContext("2d");
+  tile.fillStyle = colour;
+  dot(tile, [side / 2, side / 2], 0.28 * side);
+  tile.fill();
+  const pattern = context.createPattern(tile.canvas, "repeat");
+  pattern.setTransform(new DOMMatrix().translate(left, top).scale(cell / side));
+  Object.assign(context, { fillStyle: pattern, globalAlpha: 1 });
+  context.fillRect(left, top, columns * cell, (rows - 1) * cell);
+  context.fillRect(left, top + (rows - 1) * cell, (size - (rows - 1) * columns) * cell, cell);
+}
+
+function paintLayer(context, grid, values, look) {
+  paintResting(context, grid, look.grid);
+  context.fillStyle = look.accent;
+  values.forEach((value, unit) => {
+    if (!value) return;
+    const strength = Math.sqrt(value / 255);
+    context.globalAlpha = 0.15 + 0.85 * strength;
     context.beginPath();
-    for (const unit of units) dot(context, centre(grid, unit), grid.cell * (0.28 + 0.03 * shade));
+    context.arc(...centre(grid, unit), grid.cell * (0.3 + 0.24 * strength), 0, 2 * Math.PI);
     context.fill();
   });
 }
@@ -53,7 +69,7 @@ function paintLayer(context, grid, values, { accent, grid: off }) {
 function paintWires(context, from, to, wires) {
   wires.strength.forEach((strength, wire) => {
     const [[x0, y0], [x1, y1]] = [centre(from, wires.from[wire]), centre(to, wires.to[wire])];
-    Object.assign(context, { globalAlpha: 0.42 * strength, lineWidth: 0.5 + strength });
+    Object.assign(context, { globalAlpha: 0.55 * strength, lineWidth: 1 });
     context.beginPath();
     context.moveTo(x0, y0);
     context.bezierCurveTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1);

@@ -28,10 +28,17 @@ export const signed = (value) => [
   [ORANGE, (pixel) => -value(pixel)],
 ];
 
-/** Those of `theme`, and the two that the host sets. */
+let known = new WeakMap();
+
+/** Those of `theme`, and the two that the host sets. Reading them costs a layout, so they are kept. */
 export function colours(element) {
+  if (known.has(element)) return known.get(element);
   const probe = element.appendChild(el("i", { style: "color: var(--accent); background: var(--panel)" }));
   const { color: accent, backgroundColor: panel } = getComputedStyle(probe);
   probe.remove();
-  return { ...theme(element), accent, panel };
+  const found = element.isConnected ? { ...theme(element), accent, panel } : {};
+  if (element.isConnected) known.set(element, found);
+  return found;
 }
+
+export const forgetColours = () => (known = new WeakMap());
