@@ -176,6 +176,24 @@ def test_a_saved_run_does_not_open_with_another_part_of_the_same_name():
     assert losses(mlpviz.load(saved)) == losses(run)
 
 
+def test_an_estimator_predicts_only_with_the_activation_that_its_name_stood_for():
+    x = np.eye(4)
+    pinned, model = (
+        mlpviz.MLPRegressor(activation=name, max_iter=1, random_state=0).fit(x, x[0])
+        for name in (mlpviz.register(wave(1)), "wave")
+    )
+    before = model.predict(x)
+    mlpviz.register(wave(2))
+    np.testing.assert_array_equal(pinned.predict(x), before)
+    with pytest.raises(InputError, match="another definition"):
+        model.predict(x)
+    del ACTIVATIONS["wave"]
+    with pytest.raises(InputError, match='cannot be "wave"'):
+        model.predict(x)
+    mlpviz.register(wave(1))
+    np.testing.assert_array_equal(model.predict(x), before)
+
+
 def test_a_label_cannot_hold_a_terminals_control_codes():
     with pytest.raises(InputError, match="The label"):
         mlpviz.register(Activation("f", np.sin, lambda z, a: np.cos(z), label="red\x1b[31m"))

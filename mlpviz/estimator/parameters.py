@@ -62,6 +62,13 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
             return self.activation
         return ACTIVATIONS[OTHER_NAMES.get(self.activation, self.activation)]
 
+    def _digest(self) -> str:
+        """Of the person's own activation that a name stands for now. The name can be given to another."""
+        if isinstance(self.activation, Activation):
+            return ""
+        check_choice("activation", self.activation, [*ACTIVATIONS, *OTHER_NAMES])  # a pickle may lack its plugin
+        return getattr(ACTIVATIONS.pinned(OTHER_NAMES.get(self.activation, self.activation)), "digest", "")
+
     def _optimizer(self) -> Optimizer:
         if self.solver == "sgd" and self.momentum:
             return OPTIMIZERS["nesterov" if self.nesterovs_momentum else "momentum"]
@@ -100,7 +107,7 @@ def named(part: str | Part) -> str:
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
-    if not (isinstance(value, str) and value in choices):
+    if not (isinstance(value, str) and str(value) in choices):  # an own part's name may be of an earlier definition
         raise _refusal(name, value, ", ".join(choices))
 
 

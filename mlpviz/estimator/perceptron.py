@@ -122,6 +122,7 @@ class Perceptron(Parameters, ABC):
         self.loss_curve_, self.loss_, self.n_iter_ = curve, curve[-1], len(curve) - before
         self.best_loss_ = None if held else min(curve)
         self.validation_scores_, self.best_validation_score_ = (scores, progress.best) if held else (None, None)
+        self._fitted_digest = self._digest()
         self._progress = replace(
             progress, solver=trainer.optimizer.name, updates=trainer.updates, memory=trainer.memory
         )
@@ -198,6 +199,10 @@ class Perceptron(Parameters, ABC):
     def _last_sums(self, X: ArrayLike) -> Floats:
         """The output layer's z. In float64, a row's answer does not depend on the rows that come with it."""
         check_is_fitted(self)
+        if (digest := self._digest()) != getattr(self, "_fitted_digest", digest):
+            raise InputError(
+                "This model was fitted with another definition of its activation. Bring that back, or fit it again."
+            )
         x = with_ones(validate_data(self, X, reset=False), np.float64)
         network = self._network(self._sizes(), np.float64)
         self._load(network)
