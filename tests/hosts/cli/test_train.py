@@ -112,7 +112,7 @@ def test_read_goes_on_past_a_bad_file(mlpviz_command):
     bad, good, blank = result.records
     assert result.code == 1 and set(bad) == {"file", "error"}
     assert good["text"] == "".join(str(digit["digit"]) for digit in good["digits"]) != ""
-    assert blank == {"file": "blank.png", "text": "", "digits": []}
+    assert blank == {"file": "blank.png", "text": "", "sure": False, "digits": [], "left_out": []}
 
 
 def test_importing_the_package_does_not_import_streamlit():
