@@ -125,12 +125,25 @@ class Run:
         return max(self.after_updates(1), round(self.epoch + affordable, 9))
 
     def _pass_mark(self) -> None:
-        if self.epoch > self.recorder.history.epochs[-1]:
-            self._measure()
+        history = self.recorder.history
+        if self.epoch > history.epochs[-1]:
+            if self._unchanged(history):
+                self.recorder.append(self.epoch, history.values[-1])
+            else:
+                self._measure()
         for stack in self.stacks:  # NaN stays NaN, so these lanes are out for good and the others never notice
             stack.network.parameters[self.diverged_at[stack.numbers] == self.epoch] = np.nan
         if self.checkpoints.due(self.epoch):
             self.checkpoints.add(self._copy())
+
+    def _unchanged(self, history: History) -> bool:
+        """Whether the last measurement still holds. Large batches make fewer updates than there are marks."""
+        last = float(history.epochs[-1])
+        return (
+            int(last) == int(self.epoch) > 0  # rows change only between epochs
+            and not self.experiment.typed_weights
+            and all(history["updates"][-1, stack.numbers[0]] == stack.trainer.updates for stack in self.stacks)
+        )
 
     def _measure(self) -> None:
         train, test = self.score(self.train_sample), self.score(self.test_sample)

@@ -191,3 +191,10 @@ def test_predicted_values_keep_their_detail_far_from_zero():
     standardised = run.predict(data.test_x)
     run.dataset = stamps
     np.testing.assert_allclose(run.predict(data.test_x) - 1.7e9, 10 * standardised, atol=1e-5)
+
+
+def test_marks_with_no_update_between_them_hold_what_a_measurement_would_give():
+    run = Run(Experiment("digits", hidden=4, batch_size=800, arrival=3))
+    for moment in np.arange(1, 17) / 4:
+        run.seek(moment)
+        assert run.history["train_loss"][-1] == run.score(run.train_sample).loss
