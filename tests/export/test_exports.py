@@ -113,10 +113,15 @@ def test_a_tables_gif_names_the_chosen_axes_and_the_classes():
     renamed = ("length", "width", "height")
     assert poster() == poster(renamed) and poster(up=2) != poster(renamed, up=2)
     assert poster() != poster(("length", "width", "age"), ("rose", "lily"))
-    assert [words for *_, words in legend(trained(0, flowers(classes=("rosé", "菖蒲"))), View())][:2] == [
-        "rosé",
+    assert [words for *_, words in legend(trained(0, flowers(classes=("菖蒲", "붓꽃"))), View())][:2] == [
+        "菖蒲",
         "class 2",
     ]
+
+
+def test_japanese_is_drawn_letter_for_letter():
+    drawn = [lettering(text, 15).tobytes() for text in ("かん", "がん", "学習", "過剰", "\U0010ffff" * 2)]
+    assert len(set(drawn)) == len(drawn)
 
 
 @given(st.text(max_size=300), st.integers(20, 200))
