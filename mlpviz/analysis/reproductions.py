@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from mlpviz.analysis import signal_flow
+from mlpviz.analysis.reproductions_deep import EdgeOfChaos, EdgeOfStability
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.training.feed import Rows
@@ -87,7 +88,7 @@ class Initialisation:
 # The tutorials keep the last 10,000 of MNIST's 60,000 training rows for validation, and leave pixels from 0 to 1.
 _TUTORIAL = Experiment("mnist", validation=1 / 6, centre=False, init=("glorot",), zero_output=True)
 
-REPRODUCTIONS: dict[str, Training | Initialisation] = {
+REPRODUCTIONS: dict[str, Training | Initialisation | EdgeOfStability | EdgeOfChaos] = {
     "logistic-regression": Training(
         "Theano tutorial: logistic regression on MNIST",
         _TUTORIAL.updated({"hidden": 0, "lr": 0.13, "batch_size": 600, "epochs": 74}),
@@ -104,5 +105,26 @@ REPRODUCTIONS: dict[str, Training | Initialisation] = {
         "Glorot and Bengio 2010: figures 6 to 8, at 5 × 1000",
         Experiment("mnist", centre=False, hidden=((1000,) * 5,), init=("classic", "glorot")),
         examples=300,
+    ),
+    "edge-of-stability": EdgeOfStability(
+        "Cohen et al. 2021: sharpness rises to 2 / rate",
+        Experiment(
+            "spiral",
+            init="classic",
+            loss="squared-error",
+            batch_size="full",
+            lr=(0.1, 0.2, 0.4),
+            seed=(0, 1, 2),
+            epochs=4000,
+        ),
+    ),
+    "edge-of-chaos": EdgeOfChaos(
+        "Schoenholz et al. 2017: deep tanh networks train near the critical variance",
+        Experiment(
+            "digits", hidden=64, init="lecun", draws="normal", bias_scale=0.05**0.5, batch_size=32, seed=(0, 1, 2)
+        ),
+        depths=(5, 20, 80),
+        variances=tuple(round(2 ** (step / 4), 2) for step in range(9)),  # 1 to 4, each 19% above the last
+        updates=300,
     ),
 }

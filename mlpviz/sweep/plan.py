@@ -7,6 +7,7 @@ from functools import cached_property
 from math import inf
 from statistics import geometric_mean
 
+from mlpviz.analysis.criticality import critical_scale
 from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.core.initializers import init_limits
 from mlpviz.errors import InputError, quoted
@@ -24,6 +25,7 @@ DEFAULT_TEXTS = {"activation": "tanh,sigmoid", "init": "glorot", "init_scale": S
 LOG_AXES = ("init_scale", "lr", "points")
 AXES = COMPARABLE | {"name": replace(SETTINGS["lanes"], label="Lane", heading=str)}  # by the fields of a lane
 LANDMARKS = {"classic": ("classic", 1), "Glorot": ("glorot", 1), "He": ("he", 1), "4 × Glorot": ("glorot", 4)}
+CRITICAL = "critical, by theory"
 LANDMARK_BLUR = 1.35  # one line may stand for arms that differ by up to this factor
 
 
@@ -99,6 +101,10 @@ class Sweep:
     @cached_property
     def landmarks(self) -> dict[str, float]:
         """Where the well-known ranges lie on the init scale axis, for those that lie at one place for all arms."""
+        critical = {round(critical_scale(self.experiment, arm) or 0, 6) for arm in self.arms}
+        # The named ranges take no account of biases, and would crowd the one mark that does.
+        if len(critical) == 1 and all(critical) and self.arms[0].bias_scale:
+            return {CRITICAL: critical.pop()}
         marks = {name: self._scale_of(rule, self.arms) for name, rule in LANDMARKS.items()}
         if marks["Glorot"] is None:  # the recommended rule differs by activation
             for name, title in self.groups.items():
@@ -133,7 +139,7 @@ def plan(experiment: Experiment, seeds: int | None = None, tune: bool = False) -
             raise InputError(
                 f"This sweep chooses {min(taken)} for every run. Leave it out of the lane {quoted(title)}."
             )
-    seed_values = _seeds(experiment, seeds)
+    seed_values = seed_list(experiment, seeds)
     arms = experiment.updated({"seed": seed_values[:1]})
     sweep = Sweep(arms, seed_values)
     if tune:
@@ -157,7 +163,7 @@ def plan(experiment: Experiment, seeds: int | None = None, tune: bool = False) -
     return sweep
 
 
-def _seeds(experiment: Experiment, count: int | None) -> tuple[int, ...]:
+def seed_list(experiment: Experiment, count: int | None) -> tuple[int, ...]:
     if len(experiment.seed) > 1:
         if count not in (None, len(experiment.seed)):
             raise InputError("Give either a list of seeds or a number of seeds, not both.")

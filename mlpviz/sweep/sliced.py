@@ -36,17 +36,21 @@ def estimated_seconds(sweep: Sweep) -> float:
     return seconds
 
 
+def check_size(sweep: Sweep) -> None:
+    if sweep.runs > PAGE_RUNS:
+        raise InputError(f"That makes {sweep.runs:,} runs; the limit in the app is {PAGE_RUNS:,}. {_WAY_OUT}")
+    if (seconds := estimated_seconds(sweep)) > PAGE_SECONDS:
+        raise InputError(
+            f"That would take about {ceil(seconds / 60):,} minutes of computing; "
+            f"the limit in the app is {PAGE_SECONDS // 60}. {_WAY_OUT}"
+        )
+
+
 class SlicedSweep:
     """Callers take turns: no two threads may use it at once, but any may call `rest`."""
 
     def __init__(self, sweep: Sweep) -> None:
-        if sweep.runs > PAGE_RUNS:
-            raise InputError(f"That makes {sweep.runs:,} runs; the limit in the app is {PAGE_RUNS:,}. {_WAY_OUT}")
-        if (seconds := estimated_seconds(sweep)) > PAGE_SECONDS:
-            raise InputError(
-                f"That would take about {ceil(seconds / 60):,} minutes of computing; "
-                f"the limit in the app is {PAGE_SECONDS // 60}. {_WAY_OUT}"
-            )
+        check_size(sweep)
         self.working_bytes = 0  # of its largest bundle
         for bundle in pack(sweep, sweep.arms):
             _BUNDLE_LIMITS.check(feed := Feed(bundle.experiment(sweep.experiment)))

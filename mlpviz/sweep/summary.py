@@ -5,7 +5,7 @@ from math import inf
 
 from mlpviz.analysis.diagnostics.scoring import goal_text
 from mlpviz.sweep.evidence import Point
-from mlpviz.sweep.plan import Sweep
+from mlpviz.sweep.plan import CRITICAL, Sweep
 
 
 def amount(sweep: Sweep, accuracy: float, decimals: int = 1) -> str:
@@ -58,7 +58,9 @@ def reading(sweep: Sweep, complete: bool = True) -> str:
     over = f"{seeds} seeds" if complete else "the seeds so far"
     text = f"Each {'point' if lines else 'cell'} is " + (f"the median of {over}" if seeds > 1 else "one run")
     text += ", with a spread from the worst to the best." if lines and seeds > 1 else "."
-    if sweep.axes[0] == "init_scale" and sweep.landmarks:
+    if sweep.axes[0] == "init_scale" and CRITICAL in sweep.landmarks:
+        text += f" Mean-field theory puts the border of order and chaos at {sweep.landmarks[CRITICAL]:.3g}×."
+    elif sweep.axes[0] == "init_scale" and sweep.landmarks:
         text += " The named ranges are averaged over the layers."
     if sweep.rates:
         text += (

@@ -49,3 +49,21 @@ def test_logistic_regression_reaches_the_published_error(real_data, monkeypatch)
     report = REPRODUCTIONS["logistic-regression"].measure()
     assert report["measured"] == pytest.approx(7.49, abs=0.3)
     assert report["within_tolerance"]
+
+
+def test_sharpness_rises_to_two_over_the_rate():
+    full = REPRODUCTIONS["edge-of-stability"]
+    report = replace(full, experiment=full.experiment.updated({"lr": "0.3,0.4", "seed": 0, "epochs": 1600})).measure()
+    assert report["measured"] == pytest.approx(2, rel=0.05) and report["within_tolerance"]
+    assert all(each["at_start"] < each["limit"] / 2 for each in report["by_rate"])
+
+
+def test_a_deep_network_trains_best_near_the_critical_variance():
+    full = REPRODUCTIONS["edge-of-chaos"]
+    small = replace(
+        full, experiment=full.experiment.updated({"seed": 0}), depths=(2, 40), variances=(1, 1.8, 4), updates=150
+    )
+    report = small.measure()
+    shallow, deep = report["training_accuracy"].values()
+    assert report["measured"] == 1.8 and deep[1] > 2 * max(deep[0], deep[2]) and min(shallow) > 0.8
+    assert report["mean_field"] == pytest.approx(report["published"], abs=0.005)

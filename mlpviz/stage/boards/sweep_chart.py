@@ -14,7 +14,7 @@ from mlpviz.stage.boards.sweep_scales import SCALES, Scale
 from mlpviz.stage.markup import for_plotly
 from mlpviz.stage.palette import lane_colour, rgb
 from mlpviz.sweep import Point, Sweep, summary
-from mlpviz.sweep.plan import AXES, LOG_AXES
+from mlpviz.sweep.plan import AXES, CRITICAL, LOG_AXES
 
 Figure = dict[str, Any]
 MEASURES = {"accuracy": "Final accuracy", "loss": "Final loss", "epochs": "Epochs to target"}
@@ -212,6 +212,9 @@ def _mark_ranges(across: _Axis, layout: Figure) -> None:
         bottom = layout["yaxis"]["domain"][0] if "legend" in layout else 1
         layout["shapes"].append(_rule(yref="paper", x0=x, x1=x, y0=bottom, y1=1))
         layout["shapes"].append(_rule(yref="paper", ysizemode="pixel", yanchor=1, x0=x, x1=x, y0=0, y1=5 + lift))
+        if name == CRITICAL:  # it runs over a heat map's cells too
+            line = {"color": "#e8336d", "width": 2, "dash": "dash"}
+            layout["shapes"].append(_rule(yref="paper", x0=x, x1=x, y0=0, y1=1, layer="above", line=line))
         side = "right" if number < len(inside) / 2 else "left"
         label = {"xref": "x", "x": x, "xanchor": side, "xshift": 8 if side == "right" else -8, "yshift": 3 + lift}
         layout["annotations"].append(_heading(name, 1) | label)
