@@ -40,11 +40,10 @@ class SharpnessHistory:
     def _measured(self, stacks: list[Stack], checkpoint: Checkpoint) -> Iterator[None]:
         values = np.full(sum(len(stack.numbers) for stack in stacks), np.nan)
         for stack, arrays in zip(stacks, checkpoint.arrays, strict=True):
-            trainer, network = stack.trainer, Network.of(stack.network.architecture, stack.network.activations)
+            network = Network.of(stack.network.architecture, stack.network.activations)
             network.parameters[...] = arrays[0]
             rows = stack.feed.train(int(checkpoint.epoch))[: most_rows(stack)]
-            l2 = trainer.l2 + (0 if trainer.optimizer.decoupled else trainer.weight_decay / 2)
-            for found in estimates(network, rows.x, rows.targets, l2):
+            for found in estimates(network, rows.x, rows.targets, felt_l2(stack)):
                 values[stack.numbers] = found
                 yield
         self._known[checkpoint.epoch] = values
@@ -61,6 +60,12 @@ _histories: WeakKeyDictionary[Run, SharpnessHistory] = WeakKeyDictionary()
 def sharpness_history(run: Run) -> SharpnessHistory:
     """All viewers of a run share it, and hold the run's lock while they use it."""
     return _histories.setdefault(run, SharpnessHistory())
+
+
+def felt_l2(stack: Stack) -> float:
+    """The L2 penalty, with any weight decay that passes through the gradient."""
+    trainer = stack.trainer
+    return trainer.l2 + (0 if trainer.optimizer.decoupled else trainer.weight_decay / 2)
 
 
 def most_rows(stack: Stack) -> int:

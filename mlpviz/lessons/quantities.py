@@ -4,102 +4,45 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from math import inf, isclose, isfinite, prod
 from typing import Any
 
 import numpy as np
 
-from mlpviz.analysis.diagnostics import Standing, standings
+from mlpviz.analysis.diagnostics import standings
 from mlpviz.analysis.diagnostics.scoring import score_text
-from mlpviz.analysis.one_step import Step, Weight
-from mlpviz.analysis.signal_flow import Flow, measure
-from mlpviz.core.arrays import Floats
 from mlpviz.errors import InputError, quoted
-from mlpviz.experiment.experiment import Experiment
+from mlpviz.experiment.experiment import Experiment, Lane
+from mlpviz.experiment.kinds import Number
+from mlpviz.experiment.settings import COMPARABLE
+from mlpviz.lessons.measures import ARM_MEASURES, MEASURES, SCORE, Measure, Probe
+from mlpviz.sweep import Evidence
 from mlpviz.training.run import Run
 
-SCORE = "score"  # the style of a number that a lane's card shows too
-
-
-class Probe:
-    """One layer of one lane, at the run's current moment. Both count from 0."""
-
-    def __init__(self, run: Run, lane: int, layer: int, standing: Standing) -> None:
-        self.run, self.lane, self.layer = run, lane, layer
-        self.settings, self.network = run.experiment.lanes[lane], run.network(lane)
-        self.standing = standing
-        self.reached = inf if standing.reached is None else standing.reached
-
-    def latest(self, metric: str) -> float:
-        return float(self.run.history[metric][-1, self.lane])
-
-    @cached_property
-    def flow(self) -> Flow:
-        rows = self.run.train_sample(self.lane)
-        return measure(self.network, rows.x, rows.targets)
-
-    def one_weight(self) -> tuple[float, float, float, float]:
-        """Input, error, gradient and finite difference of a weight that the first training row pulls hard."""
-        step = Step(self.run, self.lane, 0)
-        # An input of 1 would make the product too easy to be convincing.
-        gradients = step.flow.gradients[self.layer] * (step.a[self.layer][:, None] != 1)
-        source, unit = divmod(int(np.abs(gradients).argmax()), gradients.shape[1])
-        weight = Weight(self.layer, source, unit)
-        given, error = step.a[self.layer][source], step.delta[self.layer][unit]
-        return given, error, step.gradient(weight), step.finite_difference(weight)
-
-    def unmoved_weights(self) -> int:
-        stack, place = self.run.locate(self.lane)
-        return int((self.run.starting_weights(stack)[self.layer][place] == self.network.weights[self.layer]).sum())
-
-
-@dataclass(frozen=True)
-class Measure:
-    read: Callable[[Probe], Any]
-    style: str = ".2g"
-    over_lanes: Callable[[list[Any]], Any] = np.mean
-    hidden_only: bool = False
-
-
-def _size(values: Floats) -> float:
-    return float(np.sqrt(np.square(values, dtype=float).mean()))
-
-
-MEASURES = {
-    "name": Measure(lambda p: p.run.experiment.label(p.settings), over_lanes="; ".join),
-    "rate": Measure(lambda p: p.settings.lr, "g"),
-    "range": Measure(lambda p: p.run.experiment.limits(p.settings, p.network.sizes)[p.layer]),
-    "rows": Measure(lambda p: len(p.run.train_rows(p.lane)), ",.0f"),
-    "updates": Measure(lambda p: p.latest("updates"), ",.0f"),
-    "accuracy": Measure(lambda p: p.standing.accuracy, SCORE),
-    "train_accuracy": Measure(lambda p: p.latest("train_accuracy"), SCORE),
-    "loss": Measure(lambda p: p.latest("train_loss")),
-    "epochs": Measure(lambda p: p.reached, "g"),
-    "finishers": Measure(lambda p: p.reached < inf, ".0f", over_lanes=sum),
-    "diverged": Measure(lambda p: d if (d := p.standing.diverged_at) <= p.run.epoch else inf, "g"),
-    "stuck": Measure(lambda p: p.latest("stuck_share"), ".0%"),
-    "mean_output": Measure(lambda p: p.flow.activations[p.layer].mean(), "z.2f"),
-    "slope": Measure(lambda p: p.network.activations[0].curve(p.flow.z[p.layer])[1].mean(), hidden_only=True),
-    "delta": Measure(lambda p: _size(p.flow.deltas[p.layer])),
-    "gradient": Measure(lambda p: _size(p.flow.gradients[p.layer])),
-    "different_units": Measure(lambda p: np.unique(p.network.layers[p.layer][0], axis=1).shape[1], ".0f"),
-    "unmoved_weights": Measure(Probe.unmoved_weights, ",.0f"),
-    "blank_inputs": Measure(lambda p: (~p.run.train_rows(p.lane).x.any(axis=0)).sum(), ".0f"),
-    "one_input": Measure(lambda p: p.one_weight()[0], ".4g"),
-    "one_error": Measure(lambda p: p.one_weight()[1], ".4g"),
-    "one_gradient": Measure(lambda p: p.one_weight()[2], ".4g"),
-    "one_difference": Measure(lambda p: p.one_weight()[3], ".4g"),
-}
+Result = Run | Evidence  # of a race, or of a finished sweep
 _QUANTITY = re.compile(
     r"(?P<name>\w+)(?: (?P<pick>best|worst))? (?P<first>\d{1,4})(?:-(?P<last>\d{1,4}))?"
-    r"(?: at (?P<epoch>\d{1,7}))?(?: layer (?P<layer>\d\d?))?"
+    r"(?: at (?P<epoch>\d{1,7}))?(?: layer (?P<layer>\d{1,3}))?"
 )
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     ">": operator.gt,
     "=": partial(isclose, rel_tol=1e-4),
 }
+
+
+def _setting(name: str, lane: Lane) -> Any:
+    about, value = COMPARABLE[name], getattr(lane, name)
+    return value if isinstance(about.item, Number) else about.item.write(value)
+
+
+def _measure(name: str) -> Measure:
+    """A lane's settings can be quoted too."""
+    if name in MEASURES:
+        return MEASURES[name]
+    over_lanes: Callable[[list[Any]], Any] = np.mean if isinstance(COMPARABLE[name].item, Number) else "; ".join
+    return Measure(lambda probe: _setting(name, probe.settings), ".10g", over_lanes)
 
 
 @dataclass(frozen=True)
@@ -111,25 +54,39 @@ class Quantity:
     layer: int
 
     @classmethod
-    def read(cls, text: str, experiment: Experiment) -> "Quantity":
+    def read(cls, text: str, experiment: Experiment, swept: bool = False) -> "Quantity":
         found = _QUANTITY.fullmatch(" ".join(text.split()))
-        if not found or found["name"] not in MEASURES:
+        known = ARM_MEASURES if swept else MEASURES
+        if not found or found["name"] not in (*known, *COMPARABLE.keys() - MEASURES.keys()):
             raise InputError(
                 f'{quoted(text)} is not a measure and a lane, as in "accuracy 2". '
-                f"The measures are {', '.join(MEASURES)}."
+                f"The measures are {', '.join(known)}, and a lane's settings."
             )
+        if swept and (found["epoch"] or found["layer"]):
+            raise InputError(f"{quoted(text)} names a moment or a layer, but a sweep keeps only how each run ended.")
         lanes = range(int(found["first"]) - 1, int(found["last"] or found["first"]))
         if not 0 <= lanes.start < lanes.stop <= len(experiment.lanes):
             raise InputError(f"{quoted(text)} names a lane that is not there: they are 1 to {len(experiment.lanes)}.")
         epoch, layer = int(found["epoch"] or experiment.epochs), int(found["layer"] or 1) - 1
         if epoch > experiment.epochs:
             raise InputError(f"{quoted(text)} comes after the race stops, at epoch {experiment.epochs}.")
-        depth = min(len(experiment.lanes[lane].hidden) for lane in lanes) + (not MEASURES[found["name"]].hidden_only)
+        depth = min(len(experiment.lanes[lane].hidden) for lane in lanes) + (not _measure(found["name"]).hidden_only)
         if not 0 <= layer < depth:
             raise InputError(f"{quoted(text)} names a layer that is not there, or that has no such measure.")
         return cls(found["name"], lanes, found["pick"], epoch, layer)
 
-    def value(self, run: Run) -> Any:
+    def value(self, result: Result) -> Any:
+        values = self._of_lanes(result) if isinstance(result, Run) else self._of_arms(result)
+        return _measure(self.name).over_lanes(values)
+
+    def _of_arms(self, evidence: Evidence) -> list[Any]:
+        points = [point for point in evidence.points() if point.arm in self.lanes]
+        if self.pick:
+            points = [(min if self.pick == "best" else max)(points, key=lambda point: point.rank)]
+        read = ARM_MEASURES.get(self.name)
+        return [read(evidence.sweep, point) if read else _setting(self.name, point.lane) for point in points]
+
+    def _of_lanes(self, run: Run) -> list[Any]:
         """Leaves the run at the moment it was at."""
         with run.lock:
             before = run.checkpoint()
@@ -140,18 +97,19 @@ class Quantity:
                 if self.pick:
                     probes.sort(key=lambda probe: (probe.reached, np.nan_to_num(probe.latest("train_loss"), nan=inf)))
                     probes = [probes[0 if self.pick == "best" else -1]]
-                return MEASURES[self.name].over_lanes([MEASURES[self.name].read(probe) for probe in probes])
+                return [_measure(self.name).read(probe) for probe in probes]
             finally:
                 run.restore(before)
 
-    def text(self, run: Run) -> str:
-        value, style = self.value(run), MEASURES[self.name].style
+    def text(self, result: Result) -> str:
+        value, style = self.value(result), _measure(self.name).style
+        experiment = result.experiment if isinstance(result, Run) else result.sweep.experiment
         if isinstance(value, str):
-            return re.sub(r"[!-+/:-@\[-`{-~]", r"\\\g<0>", value) if run.experiment.named else value  # not Markdown
+            return re.sub(r"[!-+/:-@\[-`{-~]", r"\\\g<0>", value) if experiment.named else value  # not Markdown
         if not isfinite(value):
             return f"more than {self.epoch}" if value == inf and style == "g" else "no value"
         if style == SCORE:
-            return score_text(run.experiment, value)
+            return score_text(experiment, value)
         if style == ".2g":  # two significant digits, without an exponent
             return np.format_float_positional(value, 2, fractional=False, trim="-").replace("-", "−")
         return format(value, style).replace("-", "−")
@@ -166,13 +124,13 @@ class Claim:
     sides: tuple[tuple[Quantity | float, ...], ...]
 
     @classmethod
-    def read(cls, text: str, experiment: Experiment) -> "Claim":
+    def read(cls, text: str, experiment: Experiment, swept: bool = False) -> "Claim":
         def factor(word: str) -> Quantity | float:
             try:
                 return float(word)
             except ValueError:
-                quantity = Quantity.read(word.strip(), experiment)
-            if quantity.name == "name":
+                quantity = Quantity.read(word.strip(), experiment, swept)
+            if _measure(quantity.name).over_lanes not in (np.mean, sum):
                 raise InputError(f"{quoted(text)} compares a name. Compare numbers.")
             return quantity
 
@@ -181,6 +139,6 @@ class Claim:
             raise InputError(f'{quoted(text)} needs one of <, > and =, as in "accuracy 2 > accuracy 1".')
         return cls(text.strip(), pieces[1], tuple(tuple(map(factor, side.split("*"))) for side in pieces[::2]))
 
-    def holds(self, run: Run) -> bool:
-        left, right = (prod(x if isinstance(x, float) else float(x.value(run)) for x in side) for side in self.sides)
+    def holds(self, result: Result) -> bool:
+        left, right = (prod(x if isinstance(x, float) else float(x.value(result)) for x in side) for side in self.sides)
         return _COMPARISONS[self.comparison](left, right)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from time import perf_counter
 from typing import Any
 
 from mlpviz.errors import InputError, quoted
@@ -12,15 +11,14 @@ from mlpviz.experiment.kinds import Choice, Kind, Number, Switch
 from mlpviz.experiment.settings import COMPARABLE
 from mlpviz.session.links import LEFT_OUT
 from mlpviz.session.race import Race
+from mlpviz.session.sweeping import Sweeping
 from mlpviz.stage.boards.sweep_chart import MEASURES
-from mlpviz.stage.turns import TURN_SECONDS, TURNS
-from mlpviz.sweep import Point, plan
+from mlpviz.sweep import plan
 from mlpviz.sweep.plan import DEFAULT_SEEDS, DEFAULT_TEXTS, SCALES
 from mlpviz.sweep.sliced import SlicedSweep, estimated_seconds
 
-NOTHING, MOST_SEEDS, OPENING_SECONDS, WORK_SECONDS = "nothing", 20, 30, 0.3
+NOTHING, MOST_SEEDS, OPENING_SECONDS = "nothing", 20, 30
 ACTIVATIONS = tuple(DEFAULT_TEXTS["activation"].split(","))
-REMEMBERED = 12  # sweeps, so that going back to earlier settings is instant
 _PER_RUN = ("activation", "seed")  # the page has controls of their own for these
 VARIABLE = (
     "init_scale",
@@ -64,8 +62,9 @@ def _usual(name: str) -> str:
     return about.swept or about.kind.write(sorted(about.suggestions()) if about.stops else about.suggestions())
 
 
-class Bench:
+class Bench(Sweeping):
     def __init__(self) -> None:
+        super().__init__()
         self.base = Experiment()
         self.race: Race | None = None  # the one that the base came from; None for a link's
         self.followed = ""  # the key of the viewer's race when the base was last settled
@@ -73,10 +72,8 @@ class Bench:
         self.typed: dict[str, str] = {}  # lists of values, by setting
         self.activations: tuple[str, ...] = ACTIVATIONS
         self.seeds: int | None = None
-        self.tune, self.show = False, "accuracy"
+        self.tune = False
         self.arm = 0  # the one chosen under the table
-        self.cancelled = ""  # the key of a sweep
-        self._known: dict[str, SlicedSweep] = {}
         self._planned: tuple[object, SlicedSweep | str] = (None, "")
         self._opening = lru_cache(maxsize=1)(_opening)
 
@@ -162,34 +159,7 @@ class Bench:
         chosen = {"activation": activations, "columns": next(iter(axes))}
         needed = {other: value for name in axes for other, value in groundwork(self.base, name).items()}
         sweep = plan(self.base.updated(needed | rule | axes | chosen), self.seed_count, self.tune and "lr" not in axes)
-        sliced = self._known.pop(sweep.key, None) or SlicedSweep(sweep)
-        self.rest()
-        self._known = dict([*self._known.items(), (sweep.key, sliced)][-REMEMBERED:])
-        return sliced
-
-    def running(self, sliced: SlicedSweep) -> bool:
-        return not sliced.evidence.complete and self.cancelled != sliced.sweep.key
-
-    def advance(self, sliced: SlicedSweep, briefly: bool) -> list[Point]:
-        """Waiting for a turn counts as well, so a busy server slows the sweep and not the page."""
-        deadline = perf_counter() + (TURN_SECONDS if briefly else WORK_SECONDS)
-        while self.running(sliced) and perf_counter() < deadline:
-            with TURNS.take(urgent=briefly):
-                sliced.advance(TURN_SECONDS)
-        return points(sliced)
-
-    @property
-    def nbytes(self) -> int:
-        return sum(sliced.nbytes for sliced in self._known.values())
-
-    def rest(self) -> None:
-        for sliced in self._known.values():
-            sliced.rest()
-
-
-def points(sliced: SlicedSweep) -> list[Point]:
-    with TURNS.take(urgent=True):
-        return sliced.points()
+        return self._keep(self._known.get(sweep.key) or SlicedSweep(sweep))
 
 
 def _opening(base: Experiment) -> tuple[str, int]:

@@ -11,7 +11,7 @@ ONE_OF = ("select", "pills", "segments", "slider", "thumbnails")
 Kind = Literal[
     # Inputs. `value` is what they hold, and `options` what they offer.
     "select", "pills", "segments", "slider", "thumbnails", "chips", "multiselect", "number", "field", "toggle",
-    "button", "upload", "camera", "table",
+    "paragraph", "button", "upload", "camera", "table",
     # Words. Those of the label are plain text, unless the control says `markdown`.
     "text", "caption", "heading", "list", "code", "error", "warning", "info", "success",
     # `act` makes a download's contents, and does the work behind a progress bar.
@@ -63,7 +63,7 @@ class Control:
                 return all(each in offered or (self.open_ended and isinstance(each, str)) for each in values)
             case "number" | "table", int() | float():
                 return low <= value <= high and (isinstance(self.value, float) or isinstance(value, int))
-            case "field", str():
+            case "field" | "paragraph", str():
                 return len(value) <= high
             case "upload" | "camera", [*files]:
                 return all(isinstance(each, File) for each in files) and (len(files) == 1 or self.open_ended)

@@ -5,21 +5,51 @@ from time import perf_counter
 
 from pydantic import BaseModel, Field
 
+from mlpviz.data.digits import needs_download
 from mlpviz.data.download import Progress
-from mlpviz.errors import quoted
+from mlpviz.errors import InputError, quoted
 from mlpviz.lessons.lesson import Findings, Lesson, Part, load_lessons
+from mlpviz.lessons.setup import Setup
+from mlpviz.lessons.tables import SAVED_RUN
+from mlpviz.session.files import File, OwnTable, SavedRun, Source
 from mlpviz.session.playhead import Playhead, opening_lane
 from mlpviz.session.pool import Pool, Slot
+from mlpviz.session.sweeping import Sweeping
 from mlpviz.stage.turns import TURN_SECONDS, TURNS
+from mlpviz.sweep.sliced import SlicedSweep
 from mlpviz.training.run import Run
 
 Place = tuple[str, int]  # a lesson's name, and a part's number from 0
 KEPT_RUNS = 3
+LONGEST_ANSWER, LONGEST_NAME = 4000, 100
 
 
 class Answer(BaseModel):
     prediction: str | None = Field(default=None, max_length=2000)
     ended: bool = False  # the race has reached its stop epoch, or been skipped to it
+    written: str = Field(default="", max_length=LONGEST_ANSWER)
+
+
+class LessonSweeps(Sweeping):
+    """Viewers of one lesson share its sweep, and each of them moves it on."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__()
+        self._pool = pool
+        self._current: SlicedSweep | str = ""
+
+    @property
+    def sliced(self) -> SlicedSweep | str:
+        return self._current
+
+    def turn_to(self, setup: Setup) -> None:
+        self.show = setup.show
+        try:
+            if isinstance(self._current, str) or self._current.sweep.key != setup.sweep.key:
+                sliced = self._pool.sweeps.get(setup.sweep.key) or SlicedSweep(setup.sweep)
+                self._current = self._keep(self._pool.sweeps.setdefault(setup.sweep.key, sliced))
+        except InputError as error:
+            self._current = str(error)
 
 
 class Course:
@@ -27,6 +57,9 @@ class Course:
         self.answers: dict[str, Answer] = {}  # like the playheads, by `key`
         self.playheads: dict[str, Playhead] = {}
         self.wanted: Place = ("", 0)
+        self.student = ""  # the name on what is handed in
+        self.handing_in = False  # the dialog is open
+        self.sweeps = LessonSweeps(pool)
         self._pool = pool
         self._slots: dict[str, Slot] = {}
         self._findings: dict[Part, Findings] = {}
@@ -74,8 +107,11 @@ class Course:
 
     @property
     def key(self) -> str:
+        return self.key_of(*self.place)
+
+    def key_of(self, name: str, number: int) -> str:
         """An answer is to one race: it does not carry over when an author changes that."""
-        return "{} {} {}".format(*self.place, self.part.experiment.key[:8])
+        return f"{name} {number} {self.files[0][name].parts[number].experiment.key[:8]}"
 
     @property
     def answer(self) -> Answer:
@@ -84,7 +120,8 @@ class Course:
     @property
     def playhead(self) -> Playhead:
         if self.key not in self.playheads:
-            self.playheads[self.key] = Playhead(playing=False, lane=opening_lane(self.part.experiment))
+            lane = opening_lane(self.part.experiment)
+            self.playheads[self.key] = Playhead(playing=False, lane=lane, speed=self.part.setup.speed)
         return self.playheads[self.key]
 
     @property
@@ -92,6 +129,29 @@ class Course:
         slot = self._slots.pop(self.key, None) or self._pool.slot(self.part.experiment)
         self._slots = dict([*self._slots.items(), (self.key, slot)][-KEPT_RUNS:])
         return self._pool.run(slot)
+
+    @property
+    def sweeping(self) -> Sweeping | None:
+        """A sweep waits for the prediction, since another viewer may have finished it already."""
+        setup = self.part.setup
+        if not (setup.seeds and self.answer.prediction) or needs_download(setup.experiment.data):
+            return None
+        self.sweeps.turn_to(setup)
+        return self.sweeps
+
+    def source(self) -> Source:
+        """The file of the part's table, for a race that goes on outside the lesson."""
+        if not (table := self.part.setup.table):
+            return None
+        try:
+            file = File(table.path.name, table.path.read_bytes())
+        except OSError as error:
+            raise InputError(f"The lesson's table cannot be read: {error.strerror}. Load the page again.") from error
+        if table.path.suffix.lower() == SAVED_RUN:
+            return SavedRun(file, origin="")
+        own = OwnTable(file, table.options)
+        own.read()
+        return own
 
     @property
     def findings(self) -> Findings | None:
@@ -106,14 +166,28 @@ class Course:
         self.playhead.jump(self.part.experiment.epochs, playing=False)
 
     def notice_the_end(self) -> bool:
-        """True the first time that the end of the race is on screen."""
-        ends = not self.answer.ended and self.playhead.shown >= self.part.experiment.epochs
+        """True the first time that the end of the race, or of the sweep, is on screen."""
+        if sweeping := self.sweeping:
+            there = not isinstance(sweeping.sliced, str) and sweeping.sliced.evidence.complete
+        else:
+            there = self.part.races and self.playhead.shown >= self.part.experiment.epochs
+        ends = there and not self.answer.ended
         self.answer.ended |= ends
         return ends
 
     def measure(self, progress: Progress) -> None:
         """Train to the end if that is still to do, and put the numbers into the explanation."""
-        part, run = self.part, self.run
+        part = self.part
+        if sweeping := self.sweeping:
+            if isinstance(sliced := sweeping.sliced, str):
+                raise InputError(sliced)
+            while not sliced.evidence.complete:
+                with TURNS.take():
+                    sliced.advance(TURN_SECONDS)
+                progress(sliced.progress)
+            self._findings[part] = part.findings(sliced.evidence)
+            return
+        run = self.run
         while True:
             with TURNS.take(), run.lock:
                 if run.seek(part.experiment.epochs, perf_counter() + TURN_SECONDS):
@@ -125,3 +199,4 @@ class Course:
 
     def rest(self) -> None:
         self._slots = {}
+        self.sweeps.rest()

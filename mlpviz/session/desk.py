@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from mlpviz.data.digits import load_digit_set, needs_download
 from mlpviz.data.download import Progress
 from mlpviz.experiment.experiment import Experiment
-from mlpviz.session.bench import Bench, points
+from mlpviz.session.bench import Bench
 from mlpviz.session.course import Course
 from mlpviz.session.equipment import Equipment
 from mlpviz.session.files import File, Source
@@ -16,6 +16,7 @@ from mlpviz.session.playhead import Playhead, opening_lane
 from mlpviz.session.pool import Pool
 from mlpviz.session.race import DIGITS, PLANE, SYMBOLS, Race
 from mlpviz.session.shelf import Shelf
+from mlpviz.session.sweeping import Sweeping, points
 from mlpviz.session.teaching import Teaching
 from mlpviz.session.writing import Writing
 from mlpviz.stage.board import Scalar
@@ -88,7 +89,14 @@ class Desk:
     @property
     def playhead(self) -> Playhead | None:
         """Of the stage on this page."""
-        return self.course.playhead if self.page == "lessons" else self.race.playhead if self.shows_race else None
+        if self.page == "lessons":
+            return self.course.playhead if self.course.part.races else None
+        return self.race.playhead if self.shows_race else None
+
+    @property
+    def sweeping(self) -> Sweeping | None:
+        """Of the sweep on this page."""
+        return self.bench if self.page == "sweep" else self.course.sweeping if self.page == "lessons" else None
 
     def go(self, page: str) -> None:
         self.page = page
@@ -126,7 +134,7 @@ class Desk:
             self.bench = Bench()
 
     def stop_sharing(self) -> None:
-        self.sharing, self.filming = False, ""
+        self.sharing, self.filming, self.course.handing_in = False, "", False
 
     def admit(self, pictures: list[File]) -> None:
         self.pool.admit(sum(len(file.content) for file in pictures), "fewer pictures")
@@ -144,7 +152,9 @@ class Desk:
         """Open one arm of a sweep as a race between its seeds."""
         bench = self.bench
         for point in points(sliced):
-            if point.arm == arm:
+            if point.arm == arm and self.page == "lessons":
+                self.start(sliced.sweep.race(point.lane), self.course.source())
+            elif point.arm == arm:
                 if bench.race:
                     self.shelf.bring(bench.race)
                 self.start(sliced.sweep.race(point.lane), bench.race.source if bench.race else None)
@@ -180,7 +190,9 @@ class Desk:
     @property
     def nbytes(self) -> int:
         films = sum(len(content) for _, content in self.films.values())
-        return films + sum(part.nbytes for part in (self.shelf, self.writing, self.bench, self.intake))
+        return films + sum(
+            part.nbytes for part in (self.shelf, self.writing, self.bench, self.intake, self.course.sweeps)
+        )
 
     def rest(self) -> None:
         """Free what can be worked out again, apart from the runs, which are the pool's to drop."""
@@ -189,3 +201,5 @@ class Desk:
         self.writing.rest()
         if self.page != "sweep":
             self.bench.rest()
+        if self.page != "lessons":
+            self.course.sweeps.rest()

@@ -11,7 +11,7 @@ from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.experiment.settings import SETTINGS, TABLE
 from mlpviz.session.arriving import open_sweep
-from mlpviz.session.course import Answer
+from mlpviz.session.course import LONGEST_NAME, Answer
 from mlpviz.session.desk import Desk
 from mlpviz.session.files import OwnTable
 from mlpviz.session.intake import Picks, RaceMemo
@@ -40,6 +40,7 @@ class Made(BaseModel):
     skipped: list[Name] = Field([], max_length=20)
     files: list[FileName] = Field([], max_length=2 * MOST_PICTURES)
     answers: dict[FileName, Answer] = Field({}, max_length=1000)
+    student: str = Field("", max_length=LONGEST_NAME)
     lesson: tuple[FileName, int] = ("", 0)
     sweep: dict[Name, str] = {}  # as in its link
     sweep_race: Name = ""
@@ -73,6 +74,7 @@ def made(desk: Desk) -> str:
         skipped=sorted(writing.skipped),
         files=[name[:300] for name in names[: 2 * MOST_PICTURES]],
         answers=desk.course.answers,
+        student=desk.course.student,
         lesson=desk.course.wanted,
         sweep=bench.texts() if bench.followed else {},
         sweep_race=bench.race.name if bench.race else "",
@@ -134,6 +136,7 @@ def recall(desk: Desk, made_text: str, moments_text: str, donor: Desk | None) ->
         desk.intake.missing |= {name: desk.intake.missing.get(name, []) for name in memo.files}
     writing.look_at(memo.source if memo.source in SOURCES else "draw")
     desk.course.answers, desk.course.playheads, desk.course.wanted = memo.answers, now.playheads, memo.lesson
+    desk.course.student = memo.student
     if memo.sweep:
         open_sweep(desk, memo.sweep, memo.sweep_race)
         desk.bench.followed = memo.followed if desk.bench.base.data == memo.sweep.get("data") else ""

@@ -12,6 +12,7 @@ from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.session.files import SavedRun, Source
 from mlpviz.stage.playback import SHARED_BYTES
+from mlpviz.sweep.sliced import SlicedSweep
 from mlpviz.training import budget
 from mlpviz.training.feed import Feed
 from mlpviz.training.footprint import held_bytes, working_bytes
@@ -50,6 +51,7 @@ class Pool:
         # A 50 MB table can take a gigabyte while it is read, so a class that uploads together has to queue.
         self.heavy = threading.BoundedSemaphore(2)
         self._slots: WeakValueDictionary[object, Slot] = WeakValueDictionary()
+        self.sweeps: WeakValueDictionary[str, SlicedSweep] = WeakValueDictionary()  # a class shares a lesson's
         self._kept = 0  # by the keepers, when last counted
         self._lock = threading.RLock()
 

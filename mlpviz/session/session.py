@@ -130,11 +130,12 @@ class Session:
                 with self._lock, self._new_entry(only_if=bool(drawing.changes)):
                     self._changes += viewing.hear_pad(drawing)
                 reply = viewing.pad(drawing)
-            elif module == "sweep" and desk.page == "sweep":
+            elif module == "sweep" and (sweeping := desk.sweeping):
                 asked = parse(SweepRequest, message)
                 with self._lock, self._new_entry():
-                    self._changes += viewing.hear_sweep(asked)
-                reply = viewing.sweep(asked)
+                    self._changes += viewing.hear_sweep(sweeping, asked)
+                reply = viewing.sweep(sweeping, asked)
+                self._changes += desk.page == "lessons" and desk.course.notice_the_end()
             else:
                 return b""  # from a page that the viewer has left
         except InputError as error:
@@ -150,7 +151,7 @@ class Session:
             return desk.playhead and self._viewing.scene_id()
         if module == "pad":
             return self._viewing.pad_version()
-        return desk.page == "sweep" and (desk.bench.sliced, desk.bench.show, desk.bench.cancelled)
+        return (sweeping := desk.sweeping) and (sweeping.sliced, sweeping.show, sweeping.cancelled)
 
     @property
     def revision(self) -> object:

@@ -6,16 +6,20 @@ from typing import Any, get_args
 from mlpviz.errors import InputError
 from mlpviz.session.desk import Desk
 from mlpviz.session.playhead import Playhead
+from mlpviz.session.sweeping import Sweeping
 from mlpviz.session.wiring import rewire
 from mlpviz.stage import wire
-from mlpviz.stage.board import Board, Payload
+from mlpviz.stage.board import Board, Payload, Scalar
+from mlpviz.stage.boards.arrows import ArrowBoard
 from mlpviz.stage.boards.digit_race import board_for
+from mlpviz.stage.boards.pixels import PixelBoard
 from mlpviz.stage.playback import Batch, default_speed, scene
 from mlpviz.stage.requests import Drawing, Request, SweepRequest, Wiring
 from mlpviz.stage.turns import TURNS
 from mlpviz.training.run import Run
 
 MOST_CLIENTS = 10
+LESSON_BOARDS: dict[str, type[Board]] = {"weights": ArrowBoard, "pixels": PixelBoard}
 INSIDE_COPIES = 8  # of one lane's weights, which a loss surface holds
 
 
@@ -46,6 +50,13 @@ class Viewing:
     def _playhead(self) -> Playhead:
         return self.desk.playhead or Playhead()
 
+    def _shows(self) -> str:
+        return self.desk.course.part.setup.show if self.desk.page == "lessons" else ""
+
+    def _own_options(self) -> dict[str, Scalar]:
+        """Those that a lesson sets, which do not follow the viewer to other races."""
+        return {"sharpness": True} if self._shows() == "sharpness" else {}
+
     def _fresh(self, client: str, number: int) -> bool:
         """An action is sent again until it is acknowledged, and done once."""
         if number <= self.acknowledged.get(client, 0):
@@ -60,7 +71,10 @@ class Viewing:
         if request.origin != self.origin():
             return False
         actions = [action for action in request.actions if self._fresh(request.client, action.number)]
-        desk.options = request.options
+        own = self._own_options()
+        desk.options = {name: value for name, value in request.options.items() if name not in own} | {
+            name: desk.options[name] for name in own.keys() & desk.options.keys()
+        }
         if actions and self.editable:
             desk.problems, desk.last_used = [], ""
             try:
@@ -93,7 +107,7 @@ class Viewing:
                 "playing": head.playing,
                 "speed": head.speed or default_speed(run),
                 "lane": min(head.lane, len(run.experiment.lanes) - 1),
-                "options": desk.options,
+                "options": desk.options | self._own_options(),
             }
             request = Request(dark=self._dark).model_copy(update=resume)
         if request.scene != scene_id:
@@ -105,6 +119,8 @@ class Viewing:
         return b"".join([wire.part(header | batch.header, self.compress), *batch.frames])
 
     def _board(self, run: Run) -> Board:
+        if lessons_own := LESSON_BOARDS.get(self._shows()):
+            return lessons_own()
         if self.desk.page != "inside":
             own = run.dataset.image_side and self.desk.page != "lessons"
             writer = self.desk.teaching if run.dataset.symbols else self.desk.writing
@@ -139,8 +155,8 @@ class Viewing:
         header = {"answers": drawing.id, "acknowledged": self.acknowledged.get(drawing.client, 0)}
         return wire.part(shown | header | {"view": desk.view, "narrow": desk.narrow}, self.compress)
 
-    def hear_sweep(self, request: SweepRequest) -> bool:
-        bench, action = self.desk.bench, request.action
+    def hear_sweep(self, bench: Sweeping, request: SweepRequest) -> bool:
+        action = request.action
         if isinstance(sliced := bench.sliced, str) or not action or not self._fresh(request.client, action.number):
             return False
         if request.sweep == sliced.sweep.key:
@@ -150,10 +166,9 @@ class Viewing:
                 bench.cancelled = sliced.sweep.key if action.kind == "cancel" else ""
         return True
 
-    def sweep(self, request: SweepRequest) -> bytes:
+    def sweep(self, bench: Sweeping, request: SweepRequest) -> bytes:
         from mlpviz.stage.boards.sweep_panel import sweep_panel
 
-        bench = self.desk.bench
         shown: Payload = {}
         if not isinstance(sliced := bench.sliced, str):
             if bench.running(sliced) and not sliced.nbytes:

@@ -31,7 +31,7 @@ def test_every_page_works_with_the_apps_own_settings(visit, server):
     page.get_by_role("link", name="Sweep").click()
     page.locator(".scatterlayer .point").first.wait_for()
     page.get_by_role("link", name="Lessons").click()
-    page.get_by_text("hidden layer").first.wait_for()
+    page.get_by_text("perceptron").first.wait_for()
     assert page.get_by_test_id("stException").count() == 0
     assert {c.laddr.ip for c in server.process.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
 

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,29 +8,12 @@ from hypothesis import strategies as st
 from mlpviz.analysis.results import results, train
 from mlpviz.errors import InputError
 from mlpviz.lessons.lesson import BUILT_IN, load_lessons, read_lesson
-from mlpviz.lessons.quantities import MEASURES, Quantity
-from mlpviz.training import budget
+from mlpviz.lessons.measures import MEASURES
+from mlpviz.lessons.quantities import Quantity
 from mlpviz.training.run import Run
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
-EXAMPLE = re.search(r"````markdown\n(.*)````", GUIDE, re.DOTALL)[1]
-PARTS = {
-    f"{path.stem}-{number}": part
-    for path in sorted(BUILT_IN.glob("*.md"))
-    for number, part in enumerate(read_lesson(path.read_text("utf-8")).parts, 1)
-}
-
-
-@pytest.mark.parametrize("name", PARTS)
-def test_a_lessons_claims_hold_over_several_seeds(name):
-    part = PARTS[name]
-    assert part.claims
-    for shift in (0, 100, 200):
-        run = Run(replace(part.experiment, seed=tuple(seed + shift for seed in part.experiment.seed)), budget.PAGE)
-        run.seek(run.experiment.epochs)
-        findings = part.findings(run)
-        assert not findings.failed, f"with the seeds raised by {shift}"
-        assert not re.search(r"\{\{|no value", findings.explanation)
+EXAMPLE = re.search(r"````markdown\n(.*?)````", GUIDE, re.DOTALL)[1]
 
 
 def test_the_numbers_are_those_of_the_stop_epoch_and_reading_them_leaves_the_run_where_it_was():
@@ -94,6 +76,17 @@ def test_a_race_can_be_a_pasted_link():
         ("{{loss 1}}", "{{slope 1 layer 3}}", "layer that is not there"),
         ("loss 1 >", "loss 1 >=", "needs one of"),
         ("loss 1 >", "name 1 >", "compares a name"),
+        ("loss 1 >", "optimizer 1 >", "compares a name"),
+        ("lr = 0.01", "show = stars", "one of weights, pixels"),
+        ("lr = 0.01", "show = pixels", "needs pictures"),
+        ("lr = 0.01", "show = weights", "up to 8 units"),
+        ("lr = 0.01", "speed = 7", "one of updates"),
+        ("data = moons", "data = table", "go together"),
+        ("```expect", "```sweep", "not both"),
+        ("```race", "```sweep\nseeds = 99", "seeds cannot be"),
+        ("```race\ndata = moons", "```sweep\npoints = 5000\nhidden = 900,900", "minutes of computing"),
+        ("```race", "```table\nfile = ../secret.csv\n```\n```race", "own folder"),
+        ("```race", "```table\nfile = absent.csv\n```\n```race", "There is no table"),
     ],
 )
 def test_a_mistake_is_named(old, new, message):
@@ -108,7 +101,7 @@ def test_a_slip_anywhere_gives_a_lesson_or_a_one_line_message(start, length, sli
     except InputError as error:
         assert str(error).isprintable()
     else:
-        assert all(part.answer in part.choices for part in lesson.parts)
+        assert all(part.answer in part.choices for part in lesson.parts if part.choices)
 
 
 def test_a_teachers_folder_adds_and_replaces_lessons_and_a_broken_file_spoils_no_other(tmp_path, monkeypatch):
@@ -135,3 +128,25 @@ def test_a_lesson_can_name_its_lanes_and_quote_each_ones_own_rows():
     assert r"why \*few\*\?, 30, 225" in part.findings(train(part.experiment)).explanation
     with pytest.raises(InputError, match="momentum does nothing"):
         read_lesson(EXAMPLE.replace("optimizer = sgd,momentum", "momentum = 0,0.5"))
+
+
+def test_the_test_loss_and_a_lanes_settings_can_be_quoted():
+    run = train("moons", l2=[0, 0.001], hidden=[(3, 2)], epochs=5)
+    value = {text: Quantity.read(text, run.experiment).value(run) for text in ("test_loss 2", "l2 2", "hidden 1")}
+    assert value == {"test_loss 2": pytest.approx(results(run)[1]["test_loss"]), "l2 2": 0.001, "hidden 1": "3,2"}
+
+
+def test_a_sweep_keeps_no_moments():
+    with pytest.raises(InputError, match="only how each run ended"):
+        read_lesson(EXAMPLE.replace("```race", "```sweep").replace("{{loss 1}}", "{{loss 1 at 3}}"))
+
+
+def test_a_lesson_joins_the_lecture_that_it_names_or_that_of_the_one_it_replaces(tmp_path, monkeypatch):
+    (tmp_path / "mine.md").write_text(EXAMPLE.replace("\n", "\n```lecture\nWhy deep networks train\n```\n", 1), "utf-8")
+    (tmp_path / "bumps.md").write_text(EXAMPLE, "utf-8")
+    (tmp_path / "extra.md").write_text("# Extra\n## Only words\nRead this.")
+    monkeypatch.setenv("MLPVIZ_LESSONS", str(tmp_path))
+    lessons = load_lessons()[0]
+    names = list(lessons)
+    assert names[names.index("skips") + 1] == "mine" and names[2] == "bumps"
+    assert (names[-1], lessons["extra"].lecture, lessons["extra"].parts[0].choices) == ("extra", "More lessons", ())

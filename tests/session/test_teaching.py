@@ -101,7 +101,7 @@ assert viewer.control("save").act()[:2] == b"PK" and viewer.control("metrics").a
 viewer.set("page", "inside")
 for section in ("network", "signals", "step", "surface"):
     assert viewer.stage(options={"section": section})[1]["section"] == section
-viewer.set("page", "lessons").set("lesson_choice_0").set("skip")
+viewer.set("page", "lessons").set("lesson", "hidden-layer").set("lesson_choice_0").set("skip")
 print(viewer.control("lesson_explanation").children[0].label)
 """
 

@@ -16,7 +16,7 @@ from mlpviz.hosts.site.browser.visit import DATA, LESSONS, OWN, PLUGINS, TABLE
 from mlpviz.hosts.site.pins import PYODIDE, PYTHON, WHEELS
 from mlpviz.hosts.site.publishing import versioned
 from mlpviz.hosts.site.supplies import Supplies, unzipped
-from mlpviz.lessons.lesson import load_lessons, own_files
+from mlpviz.lessons.lesson import load_lessons, portable_files
 from mlpviz.storage.saved import to_bytes
 from mlpviz.training import budget
 from mlpviz.training.run import Run
@@ -46,7 +46,7 @@ def libraries(supplies: Supplies) -> dict[str, bytes]:
 def authors_files(table: Experiment | None, plugins: Sequence[Path]) -> dict[str, bytes]:
     if problems := load_lessons()[1]:
         raise InputError(f"{problems[0]} Put that right, or unset MLPVIZ_LESSONS.")
-    files = _under(LESSONS, {path.name: path.read_bytes() for path in own_files()})
+    files = _under(LESSONS, portable_files())
     files |= {f"{PLUGINS}/{number:03}/{path.name}": path.read_bytes() for number, path in enumerate(plugins)}
     for name in sorted(DIGIT_SETS.keys() - SOURCES.keys()):
         files |= _under(f"{DATA}/{name}", idx_files(name))

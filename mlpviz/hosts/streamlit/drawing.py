@@ -103,6 +103,9 @@ class Drawer:
     def _draw_field(self, control: Control) -> None:
         st.text_input(value=control.value, max_chars=int(control.bounds[1]), **self._widget(control))
 
+    def _draw_paragraph(self, control: Control) -> None:
+        st.text_area(value=control.value, max_chars=int(control.bounds[1]), **self._widget(control))
+
     def _draw_toggle(self, control: Control) -> None:
         st.toggle(value=control.value, **self._widget(control))
 

@@ -30,4 +30,6 @@ def page(desk: Desk, refusals: Mapping[str, str]) -> Page:
     # The notices are always there, so that what follows keeps its place and a host need not build it again.
     main = (holder("group", notices.notices(desk, problems + refused), "notices"), *own.main)
     elsewhere = [words("caption", desk.equipment.elsewhere)] if own.sidebar and desk.equipment.lacks else []
-    return Page(main, () if desk.embedded else (*sidebar, *elsewhere), share.dialog(desk) if desk.sharing else None)
+    return Page(
+        main, () if desk.embedded else (*sidebar, *elsewhere), share.dialog(desk) if desk.sharing else own.dialog
+    )

@@ -9,9 +9,10 @@ from mlpviz.core.activations import ACTIVATIONS
 from mlpviz.experiment.experiment import recipe
 from mlpviz.experiment.settings import COMPARABLE, MAX_EPOCHS, SETTINGS
 from mlpviz.export.spreadsheet import csv_bytes
-from mlpviz.session.bench import MOST_SEEDS, NOTHING, Bench, points
+from mlpviz.session.bench import MOST_SEEDS, NOTHING, Bench
 from mlpviz.session.controls import Control, Controls, Page, holder, words
 from mlpviz.session.desk import Desk
+from mlpviz.session.sweeping import points
 from mlpviz.stage.boards.sweep_chart import measures
 from mlpviz.sweep import summary
 from mlpviz.sweep.sliced import SlicedSweep

@@ -47,7 +47,7 @@ def test_a_run_opens_at_its_moment_and_is_handed_back_as_a_copy(say):
 def test_the_run_on_screen_can_be_a_lessons(say):
     live = mlpviz.show("xor")
     say(live, kind="set", name="page", value="lessons")
-    assert live.run.dataset.name == "circles"
+    assert live.run.dataset.name == "blobs"
 
 
 def test_sharing_offers_nothing_that_would_need_a_server_or_a_file(say):

@@ -102,8 +102,8 @@ function slider(control, { set }) {
 }
 
 /** Text that counts once it is entered or left. Until then, no update overwrites it. */
-function typed(control, { set }, attributes, read) {
-  const input = el("input", { class: "mv-input", autocomplete: "off", "data-focus": control.name });
+function typed(control, { set }, attributes, read, tag = "input") {
+  const input = el(tag, { class: "mv-input", autocomplete: "off", "data-focus": control.name });
   let typing = false;
   input.addEventListener("input", () => (typing = true));
   input.addEventListener("blur", () => (typing = false));
@@ -126,6 +126,11 @@ function number(control, context) {
 function field(control, context) {
   const attributes = ([, maxLength]) => ({ type: "text", maxLength, spellcheck: false });
   return typed(control, context, attributes, (input) => input.value);
+}
+
+function paragraph(control, context) {
+  const attributes = ([, maxLength]) => ({ maxLength, rows: 4 });
+  return typed(control, context, attributes, (input) => input.value, "textarea");
 }
 
 function toggle(control, { set }) {
@@ -218,6 +223,7 @@ export const INPUTS = {
   multiselect,
   number,
   field,
+  paragraph,
   toggle,
   table,
   button(control, { set }) {
