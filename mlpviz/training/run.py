@@ -58,11 +58,6 @@ class Run:
         return self.recorder.history.until(self.epoch)
 
     @property
-    def known_until(self) -> float:
-        """The run has been no further than this, so any earlier moment is a bounded replay away."""
-        return next_mark(float(self.recorder.history.epochs[-1]), self._marks_per_epoch)
-
-    @property
     def seconds(self) -> float:
         """Time spent training all lanes from step 0 to here."""
         return sum(stack.seconds for stack in self.stacks)
