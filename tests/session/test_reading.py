@@ -145,3 +145,9 @@ def test_an_embedded_digit_race_is_the_stage_alone():
     session = Session(embedded=True)
     session.open("digits?data=digits&hidden=4")
     assert [each.kind for each in session.controls().walk()] == ["group", "stage"]
+
+
+def test_a_picture_that_a_missing_step_spoils_still_shows_the_network_its_input():
+    viewer = Viewer("digits").set("source", "examples").set("steps", True).set("rescued", "lighting")
+    reply = ask(viewer)
+    assert array(reply, reply["activity"]["layers"][0]).any()

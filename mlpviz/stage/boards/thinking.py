@@ -34,7 +34,8 @@ def in_focus(reading: Reading | None, chosen: int, strokes: Strokes) -> tuple[in
     digits = reading.digits if reading else []
     if 0 <= chosen < len(digits) or not strokes:
         chosen = chosen if 0 <= chosen < len(digits) else len(digits) - 1
-        return chosen, digits[chosen].pixels if digits else None
+        refused = reading.refused[-1][1] if reading and reading.refused else None
+        return chosen, digits[chosen].pixels if digits else refused
     x, y = np.mean(strokes[-1], axis=0)
     for number, digit in reversed(list(enumerate(digits))):
         left, top, right, bottom = digit.box

@@ -14,7 +14,7 @@ await useStyles("pad.css");
 // Each makes {elements, show(reply), prompt} and perhaps {penMoved, repaint, close}.
 const PANELS = { read: readingPanel, fool: foolingPanel, teach: symbolsPanel, race: lanesPanel };
 const GAP_MS = 25; // from one message to the next, while the pen moves
-const NARROW = matchMedia("(max-width: 768px)"); // hosts fold their sidebar away
+const NARROW = matchMedia("(max-width: 860px)"); // hosts fold their sidebar away
 
 export default function mount(root, host) {
   let view;

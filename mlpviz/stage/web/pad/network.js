@@ -69,7 +69,7 @@ function paintLayer(context, grid, values, look) {
 function paintWires(context, from, to, wires) {
   wires.strength.forEach((strength, wire) => {
     const [[x0, y0], [x1, y1]] = [centre(from, wires.from[wire]), centre(to, wires.to[wire])];
-    Object.assign(context, { globalAlpha: 0.55 * strength, lineWidth: 1 });
+    Object.assign(context, { globalAlpha: Math.min(0.2 + 0.05 * to.cell, 0.5) * strength, lineWidth: 1 });
     context.beginPath();
     context.moveTo(x0, y0);
     context.bezierCurveTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1);
