@@ -60,7 +60,7 @@ def test_after_a_restart_all_but_the_files_is_back_and_those_are_named(browser):
         expect(race.locator(".mv-clock")).to_contain_text("waiting for the server")
         stroke(race, 0.6)
         draw(pad, [[(380, 50), (380, 250)]])
-        expect(pad.locator(".mv-remark")).to_contain_text("Waiting for the server")
+        expect(pad.locator(".mv-notice")).to_contain_text("Waiting for the server")
         with server:
             expect(pad.get_by_test_id("reader")).to_have_attribute("data-text", "71")
             expect(race.get_by_test_id("stAlert")).to_contain_text('"shapes.csv". Upload it again')
