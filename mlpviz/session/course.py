@@ -120,7 +120,7 @@ class Course:
     @property
     def playhead(self) -> Playhead:
         if self.key not in self.playheads:
-            lane = opening_lane(self.part.experiment)
+            lane = 0 if self.part.experiment.named else opening_lane(self.part.experiment)  # the author's order
             self.playheads[self.key] = Playhead(playing=False, lane=lane, speed=self.part.setup.speed)
         return self.playheads[self.key]
 
