@@ -3,7 +3,7 @@ export default async function (component) {
   const root = new URL("../../", document.querySelector('script[src*="static/js/"]').src);
   const folder = (name) => `${root}component/${name}/`;
   const places = { root, stage: folder("__STAGE__"), plotly: folder("__PLOTLY__") };
-  const modules = [`${folder("__HOST__")}carrier.js`, `${folder("__INTERNALS__")}page.js`];
-  const [{ carry }, page] = await Promise.all(modules.map((url) => import(url)));
-  return carry(component, places, page);
+  const modules = [`${folder("__HOST__")}carrier.js`, `${folder("__INTERNALS__")}page.js`, `${places.stage}address.js`];
+  const [{ carry }, page, { Address }] = await Promise.all(modules.map((url) => import(url)));
+  return carry(component, places, page, Address);
 }

@@ -37,10 +37,10 @@ async function build(entry, name, places, page) {
 }
 
 /** Streamlit calls this on every update, and calls what it returns when the component leaves the page. */
-export async function carry(component, places, page) {
+export async function carry(component, places, page, Address) {
   const [envelope, reply] = unwrap(component.data);
   const { parentElement } = component;
-  tab ??= new Tab(places, page);
+  tab ??= new Tab(places, page, Address);
   if (!mounted.has(parentElement)) {
     const entry = { root: parentElement.appendChild(document.createElement("div")) };
     entry.built = envelope.module === "tab" ? tab.mount(entry) : build(entry, envelope.module, places, page);

@@ -4,24 +4,14 @@ const RETRY_MS = 2000;
 const FIRST_FRAMES_MS = 700;
 const SETTLING_MS = 1000;
 
-/** The tab's own storage. A browser may deny it to a frame, and the page then works until it is reloaded. */
-function stored(key, value) {
-  try {
-    return value === undefined ? sessionStorage.getItem(key) : sessionStorage.setItem(key, value);
-  } catch {
-    return null;
-  }
-}
-
 const randomName = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16)).join("");
 
 export class Tab {
-  constructor(places, page) {
+  constructor(places, page, Address) {
     Object.assign(this, { places, page, views: new Set(), said: 0, heard: 0, seen: 0, holds: 0 });
-    const embedding = [...new URLSearchParams(location.search)].filter(([name]) => name.startsWith("embed"));
-    this.embedding = `${new URLSearchParams(embedding)}`;
-    // Frames in one page share its storage.
-    this.prefix = `mlpviz ${this.embedding ? location.href : places.root.pathname} `;
+    const writers = page.takeHistory(() => this.say({ moved: true, page: null }));
+    this.address = new Address(places.root, writers);
+    ({ kept: this.kept, keep: this.keep } = this.address);
     this.memo = { made: this.kept("made"), moments: this.kept("moments") };
     // A duplicated tab starts with a copy of the storage, in which the first is still open.
     const copied = this.kept("open") === "yes";
@@ -32,16 +22,12 @@ export class Tab {
     addEventListener("pageshow", () => this.keep("open", "yes"));
     // Tells the server that a new connection from this browser is worth waiting for. It identifies no one.
     document.cookie = `mlpviz=seen; path=${places.root.pathname}; SameSite=Lax`;
-    this.history = page.takeHistory(() => this.say({ moved: true, page: null }));
     page.onConnectionChange((connected) => {
       this.navigation?.remark(connected ? "" : "No connection to the server. Trying again…");
       if (connected) this.say({});
     });
     this.news = { moved: true };
   }
-
-  kept = (name) => stored(this.prefix + name);
-  keep = (name, value) => stored(this.prefix + name, value);
 
   /** While the server has yet to hear of a move, what it sends is of the page before. */
   get isBehind() {
@@ -75,8 +61,8 @@ export class Tab {
     this.timer = setTimeout(() => this.send(), RETRY_MS);
     if (!this.page.isConnected()) return;
     const { name, parent, said, memo } = this;
-    const link = location.href.slice(`${this.places.root}`.length);
-    const visit = { number: said, name, parent, link, entry: history.state?.mlpviz, ...memo, ...this.news };
+    const { link, entry } = this.address;
+    const visit = { number: said, name, parent, link, entry, ...memo, ...this.news };
     this.entry.component.setTriggerValue("visit", visit);
   }
 
@@ -100,25 +86,6 @@ export class Tab {
       if (name in envelope && envelope[name] !== this.memo[name]) this.keep(name, (this.memo[name] = envelope[name]));
     }
     if ("made" in envelope) this.holds = envelope.version;
-    this.write(envelope);
-  }
-
-  /** Browsers limit how often the history may change, so a drag along the timeline writes only now and then. */
-  write({ link, entry }) {
-    const address = new URL(link, this.places.root);
-    if (this.embedding) address.search += (address.search && "&") + this.embedding;
-    const before = history.state?.mlpviz;
-    const write = (how) => {
-      this.history[how]({ mlpviz: entry }, "", address);
-      [this.writtenAt, this.unwritten] = [performance.now(), undefined];
-    };
-    clearTimeout(this.writer);
-    if (before && before.name !== entry.name && !this.embedding) {
-      this.unwritten?.();
-      write("push");
-    } else if (location.href !== address.href || JSON.stringify(before) !== JSON.stringify(entry)) {
-      this.unwritten = () => history.state?.mlpviz?.name === before?.name && write("replace");
-      this.writer = setTimeout(this.unwritten, (this.writtenAt ?? -Infinity) + 120 - performance.now());
-    } else this.unwritten = undefined;
+    this.address.write(envelope);
   }
 }
