@@ -8,7 +8,7 @@ run: .venv/.app
 
 test: .venv/.tools
 	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium || true
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff check .

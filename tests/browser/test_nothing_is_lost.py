@@ -176,6 +176,7 @@ def test_drawing_uploads_photo_and_switches_outlast_each_other_and_a_reload(visi
     page.locator("input[type=file]").set_input_files(files)
     expect(reader).to_have_attribute("data-text", "5")
     page.get_by_role("radio", name="Camera").click()
+    page.wait_for_function("document.querySelector('video')?.currentTime > 0")
     page.get_by_role("button", name="Take Photo").click()
     expect(page.get_by_role("button", name="Take another photo")).to_be_visible()
     page.get_by_role("radio", name="Race on digits").click()

@@ -19,7 +19,9 @@ from mlpviz.session import Pool
 from tests.session.viewer import Viewer, table
 
 
-def test_a_widget_sets_its_control_and_goes_back_when_that_is_refused(pytestconfig):
+def test_a_widget_sets_its_control_and_goes_back_when_that_is_refused(pytestconfig, monkeypatch):
+    # AppTest leaves the app as the main module, which a process started by a later test would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     app = AppTest.from_file(pytestconfig.rootpath / "app.py", default_timeout=60).run()
     app.text_input[0].set_value("5").run()
     assert "hidden=5&" in app.session_state["connection"].session.link()

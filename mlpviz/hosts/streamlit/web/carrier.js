@@ -49,7 +49,7 @@ export async function carry(component, places, page, Address) {
   const entry = Object.assign(mounted.get(parentElement), { component });
   tab.receive(envelope);
   await entry.built;
-  entry.view?.update(envelope.reply === entry.reply || !reply.length ? undefined : reply);
+  if (entry.root.isConnected) entry.view?.update(envelope.reply === entry.reply || !reply.length ? undefined : reply);
   entry.reply = envelope.reply;
   return () => {
     // It is also called for an update that the next one overtook.
