@@ -37,8 +37,8 @@ def test_it_plays_on_through_delay_a_dropped_connection_and_a_restart(browser):
 
 def test_after_a_restart_all_but_the_files_is_back_and_those_are_named(browser):
     server = Server()
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        race, pad = context.new_page(), context.new_page()
+    # A window each: of two tabs in one, the browser draws the one behind only once a second.
+    with browser.new_page(viewport={"width": 1440, "height": 900}) as race, browser.new_page() as pad:
         with server:
             pad.goto(f"{server.url}digits")
             draw(pad, SEVEN)
@@ -58,6 +58,7 @@ def test_after_a_restart_all_but_the_files_is_back_and_those_are_named(browser):
             epoch = settled(race)
             race.wait_for_url(f"**at={epoch:g}&**")
         expect(race.locator(".mv-clock")).to_contain_text("waiting for the server")
+        expect(pad.get_by_text("No connection to the server")).to_be_visible()
         stroke(race, 0.6)
         draw(pad, [[(380, 50), (380, 250)]])
         expect(pad.locator(".mv-notice")).to_contain_text("Waiting for the server")
