@@ -4,7 +4,9 @@
 const FILES = ["__FILES__"][0];
 const PATIENCE_MS = 4000;
 const { scope } = self.registration;
-const [pages, always, ifUsed] = [FILES.pages, FILES.always, FILES.ifUsed].map((names) => names.map((name) => scope + name));
+const [pages, always, ifUsed] = [FILES.pages, FILES.always, FILES.ifUsed].map((names) =>
+  names.map((name) => scope + name),
+);
 const cache = () => caches.open(`mlpviz ${scope}`);
 
 async function kept(url) {

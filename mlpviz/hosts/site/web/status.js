@@ -2,7 +2,8 @@
 import { el } from "./stage/dom.js";
 
 const FAILURES = {
-  browser: "This browser cannot run the site, which needs WebAssembly. Use a recent Chrome, Edge, Firefox or Safari, without a lockdown mode.",
+  browser:
+    "This browser cannot run the site, which needs WebAssembly. Use a recent Chrome, Edge, Firefox or Safari, without a lockdown mode.",
   download: "Part of this site could not be downloaded. Check the connection, and reload the page.",
   memory: "This tab has run out of memory. Close other tabs and reload, or start afresh with smaller networks.",
   fault: "Something went wrong in mlpviz itself. Reload to go on from where you were.",

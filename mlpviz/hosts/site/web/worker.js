@@ -10,7 +10,10 @@ function fail(error, kind) {
   const text = `${error?.message ?? error}`;
   const memory = /MemoryError|out of memory|OOM|(allocat\w+|grow)\b.*\b(failed|memory)|could not allocate/i.test(text);
   const download = /DownloadError|dynamically imported|module script/i.test(text);
-  postMessage({ failed: kind ?? (memory ? "memory" : download ? "download" : "fault"), detail: text.trim().split("\n").at(-1) });
+  postMessage({
+    failed: kind ?? (memory ? "memory" : download ? "download" : "fault"),
+    detail: text.trim().split("\n").at(-1),
+  });
 }
 
 /** A later pack. Python is in the middle of opening one of its files, so this has to wait for it. */
@@ -51,7 +54,14 @@ async function start({ root, about: { places, sizes }, ...tab }) {
   const instantiate = WebAssembly.instantiateStreaming;
   WebAssembly.instantiateStreaming = (...given) =>
     instantiate(...given).catch((error) => {
-      fail(error, error instanceof RangeError ? "memory" : /magic/.test(error) || error instanceof TypeError ? "download" : "browser");
+      fail(
+        error,
+        error instanceof RangeError
+          ? "memory"
+          : /magic/.test(error) || error instanceof TypeError
+            ? "download"
+            : "browser",
+      );
       throw error;
     });
   const pack = fetch(root + places.start)
