@@ -83,6 +83,7 @@ def test_a_download_that_fails_says_why_can_be_cancelled_and_then_succeeds(brows
     ):
         page, mirror.always = context.new_page(), fault
         page.goto(f"{server.url}digits?data=mnist&hidden=4&batch_size=10")
+        page.wait_for_url("**view=race**")  # the tab has its first entry in the history
         page.get_by_role("button", name="Download it").click()
         if fault == "hang":
             expect(page.get_by_text("Downloading four files")).to_be_visible()
