@@ -196,6 +196,7 @@ def test_a_prediction_and_its_explanation_are_there_after_a_reload(visit):
     page = visit("lessons?lesson=start-small")
     page.locator(".st-key-lesson_choice_0 button").click()
     started(page)
+    page.wait_for_function("history.state")  # the server knows this tab
     page.reload()
     expect(page.get_by_text("Your prediction")).to_be_visible()
     wait_for_stage(page, "stage.playing === 'true'")

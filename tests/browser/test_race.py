@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import mlpviz
 from benchmarks.harness import ROOT, STAGE, stage_value, wait_for_stage
+from mlpviz.analysis.diagnostics.scoring import score_text
 from mlpviz.stage.palette import CLASS_COLOURS, rgb
 from tests.browser.steps import accuracies, link_setting, pause, settled
 
@@ -15,7 +16,7 @@ RACE = {"activation": "tanh,sigmoid", "init_scale": "0.02,1,20"}
 
 
 def expected_accuracies(run):
-    return [f"{lane['test_accuracy']:.0%}" for lane in mlpviz.results(run)]
+    return [score_text(run.experiment, lane["test_accuracy"]) for lane in mlpviz.results(run)]
 
 
 def test_it_opens_playing_and_paints_what_python_computes(visit):

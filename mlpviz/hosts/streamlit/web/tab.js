@@ -1,7 +1,6 @@
 // Ties this browser tab to its session: tells the server who is there and where they go, and keeps what it is sent.
 
 const RETRY_MS = 2000;
-const FIRST_FRAMES_MS = 700;
 const SETTLING_MS = 1000;
 
 const randomName = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16)).join("");
@@ -31,7 +30,7 @@ export class Tab {
 
   /** While the server has yet to hear of a move, what it sends is of the page before. */
   get isBehind() {
-    return this.heard < this.said && this.urgent;
+    return this.heard < this.said;
   }
 
   async mount(entry) {
@@ -51,10 +50,10 @@ export class Tab {
     this.say({ page });
   }
 
-  say(news, after = 0) {
-    Object.assign(this, { news: { ...this.news, ...news }, said: this.said + 1, urgent: !after });
+  say(news) {
+    Object.assign(this, { news: { ...this.news, ...news }, said: this.said + 1 });
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.send(), after);
+    this.timer = setTimeout(() => this.send());
   }
 
   send() {
@@ -68,10 +67,8 @@ export class Tab {
 
   receive(envelope) {
     if (envelope.connection !== this.connection) {
-      const first = !this.connection;
       Object.assign(this, { connection: envelope.connection, seen: 0 });
-      // A first visit is already being shown, and its frames matter more than its name.
-      if (!envelope.heard) this.say({}, first && envelope.page && !this.memo.made ? FIRST_FRAMES_MS : 0);
+      if (!envelope.heard) this.say({});
     }
     const latest = envelope.number > this.seen && envelope.page;
     this.shown = { pages: envelope.pages ?? this.shown?.pages, page: latest || this.shown?.page };
