@@ -79,6 +79,7 @@ export class Chart {
 
   close() {
     this.watcher.disconnect();
-    globalThis.Plotly?.purge(this.plot);
+    // A redraw or a hover that is still under way would fail on a purged plot.
+    setTimeout(() => globalThis.Plotly?.purge(this.plot), 2000);
   }
 }
