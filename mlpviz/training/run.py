@@ -43,7 +43,7 @@ class Run:
         if experiment.points_from and rows:  # when a lane is measured must not depend on its neighbours' sizes
             rows = training_count(experiment.points_from, experiment.test_share)
         self.diverged_at = np.full(lanes, inf)
-        self._marks_per_epoch = 1 if rows < 1000 else 4 if rows < 20_000 else 8
+        self.marks_per_epoch: float = 1 if rows < 1000 else 4 if rows < 20_000 else 8  # a power of two
         # Curves use a sample of a large set, or measuring would outweigh training.
         self.sample_rows = min(max(800_000 // self.feed.inputs, 1000), 5000)
         self._epoch_seconds = 0.0
@@ -93,7 +93,7 @@ class Run:
 
     def _advance(self, epoch: float, deadline: float) -> None:
         while self.epoch < epoch:
-            mark = next_mark(self.epoch, self._marks_per_epoch)
+            mark = next_mark(self.epoch, self.marks_per_epoch)
             end = min(mark, epoch, self._hop_end() if deadline < inf else inf)
             began = perf_counter()
             for stack in self.stacks:
