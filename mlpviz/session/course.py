@@ -46,7 +46,7 @@ class LessonSweeps(Sweeping):
         self.show = setup.show
         try:
             if isinstance(self._current, str) or self._current.sweep.key != setup.sweep.key:
-                sliced = self._pool.sweeps.get(setup.sweep.key) or SlicedSweep(setup.sweep)
+                sliced = self._pool.sweeps.get(setup.sweep.key) or SlicedSweep(setup.sweep, statuses=False)
                 self._current = self._keep(self._pool.sweeps.setdefault(setup.sweep.key, sliced))
         except InputError as error:
             self._current = str(error)

@@ -17,6 +17,7 @@ from mlpviz.training.footprint import held_bytes, working_bytes
 from mlpviz.training.run import Run
 
 PAGE_RUNS, PAGE_SECONDS = 2000, 120
+SPARSE_EPOCHS = 32  # between measurements that only feed the points in progress
 _BUNDLE_LIMITS = replace(PAGE, lanes=MOST_LANES)
 _WAY_OUT = "Use fewer values, seeds or epochs, or run it with mlpviz sweep, which has no such limit."
 
@@ -49,8 +50,13 @@ def check_size(sweep: Sweep) -> None:
 class SlicedSweep:
     """Callers take turns: no two threads may use it at once, but any may call `rest`."""
 
-    def __init__(self, sweep: Sweep) -> None:
+    def __init__(self, sweep: Sweep, statuses: bool = True) -> None:
+        """Without `statuses`, which need the whole curve, a stack is seldom measured once all of it has met the target.
+
+        Scores and epochs to the target are the same. Where most rows are held out, it is several times as fast.
+        """
         check_size(sweep)
+        self._statuses = statuses
         self.working_bytes = 0  # of its largest bundle
         for bundle in pack(sweep, sweep.arms):
             _BUNDLE_LIMITS.check(feed := Feed(bundle.experiment(sweep.experiment)))
@@ -64,11 +70,19 @@ class SlicedSweep:
         while not self.evidence.complete:
             self._queue = self._queue or self.evidence.pending()
             run = self._run = self._run or Run(self._queue[0].experiment(shared))
-            if run.seek(shared.epochs, deadline):
+            if self._train(run, deadline):
                 self.evidence.add(self._queue.pop(0), outcomes(run))
                 self._run = None
             if perf_counter() > deadline:
                 return
+
+    def _train(self, run: Run, deadline: float) -> bool:
+        """True at the stop epoch. It looks at fixed moments, so the result does not depend on the slices."""
+        stop, target = run.experiment.epochs, run.experiment.target
+        moment = min((run.epoch // SPARSE_EPOCHS + 1) * SPARSE_EPOCHS, stop)
+        if run.seek(moment, deadline) and not self._statuses and None not in run.history.reached(target):
+            run.marks_per_epoch = 1 / SPARSE_EPOCHS
+        return run.epoch == stop
 
     def rest(self) -> None:
         """Free the networks in training. Finished runs stay, and `advance` starts that bundle again."""

@@ -11,9 +11,10 @@ from mlpviz.analysis.results import results, train
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment
 from mlpviz.sweep import Evidence, Point, plan, summary
-from mlpviz.sweep.bundles import MOST_LANES, Outcome, train_bundle
+from mlpviz.sweep import sliced as sliced_module
+from mlpviz.sweep.bundles import MOST_LANES, Outcome, outcomes, train_bundle
 from mlpviz.sweep.plan import DEFAULT_TEXTS
-from mlpviz.sweep.sliced import SlicedSweep
+from mlpviz.sweep.sliced import SPARSE_EPOCHS, SlicedSweep
 
 SMALL = Experiment("moons", points=80, hidden=((6,),), epochs=12, target=0.8)
 FAST, SLOW, MISSED = (Outcome("learning", *row) for row in [(5, 0, 0, 1, 1), (9, 0, 0, 1, 0.9), (None, 1, 1, 0, 0.5)])
@@ -169,6 +170,23 @@ def test_slices_show_points_at_once_and_end_as_the_whole_does(tune):
     assert progress[-1] == 1
     assert untimed(sliced.evidence) == untimed(run_sweep(sweep))
     assert not any(point.provisional for point in sliced.points())
+
+
+def test_without_statuses_it_measures_less_and_finds_the_same_scores_and_epochs(monkeypatch):
+    """One stack never meets the target, and another only after the first look."""
+    sweep = plan(Experiment("circles", classes=2, points=80, hidden="0/3/16", lr=0.1, epochs=150), seeds=2)
+    found, measured = [], {}
+    monkeypatch.setattr(
+        sliced_module, "outcomes", lambda run: measured.update({run.experiment.lanes[0].hidden: run}) or outcomes(run)
+    )
+    for statuses in (True, False):
+        sliced = SlicedSweep(sweep, statuses)
+        sliced.advance(inf)
+        found.append([record | {"status": ""} for record in untimed(sliced.evidence)])
+    never, late, _ = (point.epochs.high for point in sliced.points())
+    assert SPARSE_EPOCHS < late < never == inf
+    assert found[0] == found[1]
+    assert len(measured[()].history) == 151 and measured[16,].history.epochs[-2:].tolist() == [96, 128]
 
 
 @pytest.mark.parametrize(
