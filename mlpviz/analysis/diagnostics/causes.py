@@ -177,6 +177,9 @@ def _against_other_lanes(run: Run, lanes: Sequence[Standing], number: int) -> It
         yield f"it is trapped for now, while the same network gets there from another start (lane {index + 1})"
     for index in _controls(run, lanes, number, "lr"):
         yield _rate_reason("small" if settings[index].lr > lane.lr else "large", index)
+    for index in _controls(run, lanes, number, "init_scale"):
+        size, other = ("small", "wider") if settings[index].init_scale > lane.init_scale else ("large", "narrower")
+        yield f"its weights started too {size}, as lane {index + 1} gets there from a {other} range"
     for index in _controls(run, lanes, number, "batch_size"):
         own, more = (run.locate(each)[0].trainer.updates for each in (number, index))
         if own < more:

@@ -52,6 +52,7 @@ def score_text(experiment: Experiment, score: float) -> str:
         return "–"
     if score < -9:
         return "< −9"
+    score = float(score)  # NumPy's own numbers round 0.925 down, and Python's up
     goal, fewest = experiment.target - TOUCH, 3 if experiment.on_pictures else 2
     digits = next(n for n in count(fewest) if (float(f"{score:.{n}f}") >= goal) == (score >= goal))
     text = f"{score:z.{digits}f}" if experiment.regression else f"{100 * round(score, digits):.{digits - 2}f}%"

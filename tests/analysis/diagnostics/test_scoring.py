@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from mlpviz.analysis.diagnostics.scoring import score_text
 from mlpviz.analysis.results import results
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiment import experiment
@@ -20,6 +21,11 @@ def run(monkeypatch):
     pictures = Dataset("mnist", x[:1200], y[:1200], x[1200:], y[1200:], ("0", "1"), image_side=28)
     monkeypatch.setattr(experiment, "load_digit_set", lambda name: pictures)
     return Run(Experiment("mnist", hidden=0, batch_size=100, lr=1, epochs=3))
+
+
+def test_a_score_reads_the_same_in_a_lessons_table_as_in_the_verdict():
+    """The one has a mean, which is a NumPy number, and the other a plain one."""
+    assert score_text(Experiment(), np.mean([37 / 40])) == score_text(Experiment(), 37 / 40) == "93%"
 
 
 def test_a_playing_race_scores_a_random_sample_and_says_so(run):
