@@ -38,13 +38,13 @@ STORIES = {
     "bumps-1": (r"\(hidden 16\) wins", {3: "converged", 4: "converged"}),
     "bumps-2": (r"has not reached", {}),
     "normalisation-1": (r"\(batch norm.*wins.*no norm, 20×.*saturated", {1: "stalled", 4: "converged", 6: "converged"}),
-    "normalisation-2": (r"\(100× range\) has stalled", {1: "converged", 2: "converged"}),
+    "normalisation-2": (r"\(100× range\) has stalled: its weights started too large", {1: "converged", 2: "converged"}),
     "skips-1": (r"\(30 layers of 16, skips\) wins.*gets there with skips", {3: "stalled"}),
-    "skips-2": (r"\(1× range\) wins.*saturated", {1: "stalled", 3: "saturated"}),
+    "skips-2": (r"\(1× range\) wins.*saturated.*started too small", {1: "stalled", 3: "saturated"}),
     "overfitting-1": (r"is overfitting", {1: "overfitting"}),
     "overfitting-2": (r"\(ten times the data\) wins", {1: "overfitting"}),
     "grokking-1": (r"\(usual start\) wins.*for lane 1", {1: "converged"}),
-    "edge-of-stability-1": (r"95%", {1: "converged", 2: "converged"}),
+    "edge-of-stability-1": (r"80%", {1: "converged", 2: "converged"}),
     "edge-of-stability-2": (r"\(batch 10\) wins", {}),
 }
 
@@ -71,7 +71,7 @@ def test_a_race_bears_its_lesson_out_over_several_seeds(name):
 
 @pytest.mark.parametrize("name", [name for name, part in PARTS.items() if part.setup.seeds])
 def test_a_sweep_bears_its_lesson_out_over_its_seeds(name):
-    sliced = SlicedSweep(PARTS[name].setup.sweep)
+    sliced = SlicedSweep(PARTS[name].setup.sweep, statuses=False)
     sliced.advance(float("inf"))
     assert len(sliced.sweep.seeds) >= 3
     assert_borne_out(PARTS[name], sliced.evidence)
