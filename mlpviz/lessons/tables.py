@@ -9,9 +9,9 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.data.limits import MAX_BYTES
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.settings import SETTINGS
+from mlpviz.storage import EXTENSION
 
 Lines = tuple[tuple[str, str], ...]  # (name, value)
-SAVED_RUN = ".mlpviz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ def lesson_table(folder: Path, lines: Lines) -> LessonTable:
     name = dict(lines).get("file", "")
     if not name or Path(name).name != name:
         raise InputError('Put the table in the lesson\'s own folder, and name it as in "file = penguins.csv".')
-    stand_in = f"table-{hashlib.sha256(repr(lines).encode()).hexdigest()[:12]}{SAVED_RUN}"
+    stand_in = f"table-{hashlib.sha256(repr(lines).encode()).hexdigest()[:12]}{EXTENSION}"
     path = folder / stand_in if (folder / stand_in).is_file() else folder / name
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
@@ -39,7 +39,7 @@ def lesson_table(folder: Path, lines: Lines) -> LessonTable:
 
 @lru_cache(maxsize=32)  # lessons are read again for each page load
 def _read(path: Path, lines: Lines, stand_in: str, version: int) -> LessonTable:
-    if path.suffix.lower() == SAVED_RUN:
+    if path.suffix.lower() == EXTENSION:
         from mlpviz.storage.saved import load
 
         if not (dataset := load(path).experiment.table):

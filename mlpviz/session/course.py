@@ -10,12 +10,12 @@ from mlpviz.data.download import Progress
 from mlpviz.errors import InputError, quoted
 from mlpviz.lessons.lesson import Findings, Lesson, Part, load_lessons
 from mlpviz.lessons.setup import Setup
-from mlpviz.lessons.tables import SAVED_RUN
 from mlpviz.session.files import File, OwnTable, SavedRun, Source
 from mlpviz.session.playhead import Playhead, opening_lane
 from mlpviz.session.pool import Pool, Slot
 from mlpviz.session.sweeping import Sweeping
 from mlpviz.stage.turns import TURN_SECONDS, TURNS
+from mlpviz.storage import EXTENSION
 from mlpviz.sweep.sliced import SlicedSweep
 from mlpviz.training.run import Run
 
@@ -147,7 +147,7 @@ class Course:
             file = File(table.path.name, table.path.read_bytes())
         except OSError as error:
             raise InputError(f"The lesson's table cannot be read: {error.strerror}. Load the page again.") from error
-        if table.path.suffix.lower() == SAVED_RUN:
+        if table.path.suffix.lower() == EXTENSION:
             return SavedRun(file, origin="")
         own = OwnTable(file, table.options)
         own.read()

@@ -10,7 +10,7 @@ from mlpviz.session.bench import Bench
 from mlpviz.session.course import Course
 from mlpviz.session.equipment import Equipment
 from mlpviz.session.files import File, Source
-from mlpviz.session.intake import SAVED_RUN, Intake
+from mlpviz.session.intake import Intake
 from mlpviz.session.links import Link, place_playhead
 from mlpviz.session.playhead import Playhead, opening_lane
 from mlpviz.session.pool import Pool
@@ -20,6 +20,7 @@ from mlpviz.session.sweeping import Sweeping, points
 from mlpviz.session.teaching import Teaching
 from mlpviz.session.writing import Writing
 from mlpviz.stage.board import Scalar
+from mlpviz.storage import EXTENSION
 from mlpviz.sweep.sliced import SlicedSweep
 
 PAGES = {PLANE: "Race", DIGITS: "Digits", "inside": "Inside", "sweep": "Sweep", "lessons": "Lessons"}
@@ -142,7 +143,7 @@ class Desk:
             self.intake.missing.pop(file.name, None)
 
     def take(self, file: File) -> None:
-        if not file.name.lower().endswith(SAVED_RUN):
+        if not file.name.lower().endswith(EXTENSION):
             self.equipment.require("tables")
         if self.intake.open(file):
             self.offer = None

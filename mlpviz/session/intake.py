@@ -17,13 +17,13 @@ from mlpviz.session.files import File, OwnTable, SavedRun, Source
 from mlpviz.session.playhead import Playhead
 from mlpviz.session.race import Race
 from mlpviz.session.shelf import Shelf
+from mlpviz.storage import EXTENSION
 from mlpviz.training import budget
 
 if TYPE_CHECKING:
     from mlpviz.data.dataset import Dataset
     from mlpviz.data.tables import ReadOption
 
-SAVED_RUN = ".mlpviz"
 TABLE_ROOM = 6  # a table's cells and inputs, as a multiple of its file
 
 
@@ -71,7 +71,7 @@ class Intake:
     def open(self, file: File) -> bool:
         """True once the file's race is the viewer's."""
         self.shelf.pool.admit(len(file.content) * TABLE_ROOM, "a smaller file")
-        if file.name.lower().endswith(SAVED_RUN):
+        if file.name.lower().endswith(EXTENSION):
             self._open_run(file)
         elif not self._bring_back(file.name, partial(_table_race, file)) and not self.learn(OwnTable(file), Picks()):
             return False

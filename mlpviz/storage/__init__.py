@@ -1,1 +1,3 @@
 """Runs as files."""
+
+EXTENSION = ".mlpviz"

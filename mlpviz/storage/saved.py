@@ -26,7 +26,6 @@ from mlpviz.training.feed import Feed
 from mlpviz.training.history import METRICS, History
 from mlpviz.training.run import Run
 
-EXTENSION = ".mlpviz"
 EARLIER_CHECKPOINT_BYTES = 8_000_000  # they only make rewinding quicker
 CHECKED_ROWS = 16
 
