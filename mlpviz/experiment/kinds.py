@@ -1,6 +1,6 @@
 """The kinds of value that a setting can hold, each with one way to read and write it as text.
 
-`read` raises ValueError with what was expected; the setting adds its name and the offending text.
+`read` raises ValueError with what was expected; `read_as` adds a name and the offending text.
 """
 
 import re
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Protocol
 
-from mlpviz.errors import quoted
+from mlpviz.errors import InputError, quoted
 
 MAX_LAYERS, MAX_UNITS = 100, 4096
 SPELT_OUT_LAYERS = 10  # more than this are written as 30x16
@@ -24,6 +24,16 @@ def plain(text: str) -> str:
 class Kind(Protocol):
     def read(self, text: str) -> Any: ...
     def write(self, value: Any) -> str: ...
+
+
+def read_as(kind: Kind, name: str, text: str) -> Any:
+    """`name` is what the refusal calls the value."""
+    try:
+        return kind.read(text.strip())
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{name} cannot be {quoted(text)}: it takes {error}.") from None
 
 
 @dataclass(frozen=True)

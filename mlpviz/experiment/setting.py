@@ -6,8 +6,7 @@ from itertools import chain, groupby, islice
 from typing import Any, Literal
 
 from mlpviz.core.registry import OwnName, Part
-from mlpviz.errors import InputError, quoted
-from mlpviz.experiment.kinds import Choice, Kind, Layers, Several, Switch
+from mlpviz.experiment.kinds import Choice, Kind, Layers, Several, Switch, read_as
 from mlpviz.experiment.parts import Parts
 from mlpviz.experiment.values import is_list, spelt
 
@@ -58,13 +57,7 @@ class Setting:
                     [self.item.own(each)] if isinstance(each, Part | OwnName) else self.read(each) for each in given
                 )
                 return tuple(dict.fromkeys(chain(*names)))
-        text = spelt(self.kind, value)
-        try:
-            return self.kind.read(text.strip())
-        except InputError:
-            raise
-        except ValueError as error:
-            raise InputError(f"{self.name} cannot be {quoted(text)}: it takes {error}.") from None
+        return read_as(self.kind, self.name, spelt(self.kind, value))
 
     def acts_in(self, lane: object) -> bool:
         return all(getattr(lane, other) in wanted for other, wanted in self.needs.items())

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.experiment import Experiment, recipe
-from mlpviz.experiment.kinds import Number
+from mlpviz.experiment.kinds import Number, read_as
 from mlpviz.experiment.settings import TABLE
 from mlpviz.lessons.tables import LessonTable, lesson_table
 from mlpviz.sweep import Sweep, plan
@@ -55,11 +55,7 @@ def read_setup(race: list[str], sweep: list[str], table: list[str], folder: Path
     if race:
         _check_show(show, experiment)
         return Setup(experiment, (), own, show, speed)
-    try:
-        count = int(Number(1, 20, whole=True).read(seeds)) if seeds else None
-    except ValueError as error:
-        raise InputError(f"seeds cannot be {quoted(seeds)}: it takes {error}.") from None
-    chosen = seed_list(experiment, count)
+    chosen = seed_list(experiment, read_as(Number(1, 20, whole=True), "seeds", seeds) if seeds else None)
     setup = Setup(experiment.updated({"seed": chosen[:1]}), chosen, own, show or SWEEP_SHOWS[0])
     if not experiment.on_pictures:  # other data is at hand, so a sweep that cannot run is reported with the file
         _ = setup.sweep

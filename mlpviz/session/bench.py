@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError
 from mlpviz.experiment.editing import groundwork
 from mlpviz.experiment.experiment import Experiment, recipe
-from mlpviz.experiment.kinds import Choice, Kind, Number, Switch
+from mlpviz.experiment.kinds import Choice, Kind, Number, Switch, read_as
 from mlpviz.experiment.settings import COMPARABLE
 from mlpviz.session.links import LEFT_OUT
 from mlpviz.session.race import Race
@@ -20,12 +20,7 @@ from mlpviz.sweep.sliced import SlicedSweep, estimated_seconds
 NOTHING, MOST_SEEDS, OPENING_SECONDS = "nothing", 20, 30
 ACTIVATIONS = tuple(DEFAULT_TEXTS["activation"].split(","))
 _PER_RUN = ("activation", "seed")  # the page has controls of their own for these
-VARIABLE = (
-    "init_scale",
-    "hidden",
-    "lr",
-    *(n for n in COMPARABLE if n not in ("init_scale", "hidden", "lr", *_PER_RUN)),
-)
+VARIABLE = tuple(name for name in dict.fromkeys(("init_scale", "hidden", "lr", *COMPARABLE)) if name not in _PER_RUN)
 # (scales, seeds), largest first: on large data the page opens with a smaller sweep and not with a refusal.
 OPENINGS = ((SCALES, DEFAULT_SEEDS), ("0.015625,0.0625,0.25,1,4,16,64", 3), ("0.0625,1,4,64", 3), ("0.0625,1,4,64", 1))
 # What a sweep's link adds to its network's settings. Lists of values are checked when the sweep is planned.
@@ -124,9 +119,9 @@ class Bench(Sweeping):
                 if name == "activations" and texts.get(name) == "":  # none chosen, as the page allows
                     given[name] = ()
                 elif name in texts:
-                    given[name] = kind.read(texts[name].strip()) if kind else texts[name][:1000]
-            except ValueError as error:
-                problems.append(LEFT_OUT.format(f"{name} cannot be {quoted(texts[name])}: it takes {error}."))
+                    given[name] = read_as(kind, name, texts[name]) if kind else texts[name][:1000]
+            except InputError as error:
+                problems.append(LEFT_OUT.format(error))
         self.base, self.race = single_network(base), race
         self.vary = given.get("vary", "init_scale").replace("-", "_")
         self.against = given.get("against", NOTHING).replace("-", "_")

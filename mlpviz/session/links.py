@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode
 
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment, recipe
-from mlpviz.experiment.kinds import Number
+from mlpviz.experiment.kinds import Number, read_as
 from mlpviz.experiment.presets import opening_race
 from mlpviz.experiment.settings import MAX_EPOCHS, TABLE
 from mlpviz.session.race import PLANE, Race
@@ -70,9 +70,9 @@ def place_playhead(race: Race, texts: Mapping[str, str]) -> list[str]:
     kinds = {"at": Number(0, experiment.epochs or MAX_EPOCHS), "lane": Number(1, len(experiment.lanes), whole=True)}
     for name in kinds.keys() & texts.keys():
         try:
-            value = kinds[name].read(texts[name].strip())
-        except ValueError as error:
-            problems.append(LEFT_OUT.format(f"{name} cannot be {quoted(texts[name])}: it takes {error}."))
+            value = read_as(kinds[name], name, texts[name])
+        except InputError as error:
+            problems.append(LEFT_OUT.format(error))
             continue
         if name == "lane":
             head.lane = int(value) - 1

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError
 from mlpviz.experiment import editing
+from mlpviz.experiment.kinds import read_as
 from mlpviz.experiment.lane import Lane
 from mlpviz.experiment.settings import FEATURES, MAX_TYPED, WEIGHT
 from mlpviz.session.race import Race
@@ -30,10 +31,7 @@ def rewire(race: Race, action: Action) -> None:
 
 
 def _type(race: Race, action: Action) -> None:
-    try:
-        value = WEIGHT.read(action.text)
-    except ValueError as error:
-        raise InputError(f"A weight cannot be {quoted(action.text)}: it takes {error}.") from None
+    value = read_as(WEIGHT, "A weight", action.text)
     place = (round(action.epoch, 9), action.lane + 1, action.layer, action.source, action.unit)
     others = [typed for typed in race.experiment.typed_weights if typed[:5] != place]
     if len(others) >= MAX_TYPED:
