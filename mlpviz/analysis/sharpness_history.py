@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mlpviz.analysis.sharpness import estimates
-from mlpviz.analysis.signal_history import FEWEST_ROWS, PRODUCTS
+from mlpviz.analysis.signal_history import affordable_rows
 from mlpviz.core.arrays import Floats
 from mlpviz.core.network import Network
 from mlpviz.training.checkpoints import Checkpoint
@@ -69,8 +69,7 @@ def felt_l2(stack: Stack) -> float:
 
 
 def most_rows(stack: Stack) -> int:
-    """Fewer for a larger network."""
-    return min(max(PRODUCTS // stack.network.architecture.stored, FEWEST_ROWS), MOST_ROWS)
+    return affordable_rows(stack, MOST_ROWS)
 
 
 def stability_limit(stack: Stack, place: int, epoch: float) -> float:

@@ -13,17 +13,22 @@ from mlpviz.core.network import Network
 from mlpviz.training.checkpoints import Checkpoint
 from mlpviz.training.feed import Rows
 from mlpviz.training.run import Run
+from mlpviz.training.stack import Stack
 
 FEWEST_ROWS, MOST_ROWS = 32, 300
 PRODUCTS = 12_000_000  # rows times weights: a pass of about two milliseconds
 MOMENTS = 48  # about how many past moments a curve has
 
 
+def affordable_rows(stack: Stack, most: int) -> int:
+    """Fewer for a larger network."""
+    return min(max(PRODUCTS // stack.network.architecture.stored, FEWEST_ROWS), most)
+
+
 def probe_rows(run: Run, lane: int, epoch: float | None = None) -> Rows:
-    """The training rows on which a lane is examined: fewer for a larger network."""
-    weights = run.locate(lane)[0].network.parameters.shape[1]
+    """The training rows on which a lane is examined."""
     rows = run.feeds[lane].train(int(run.epoch if epoch is None else epoch))
-    return rows[: min(max(PRODUCTS // weights, FEWEST_ROWS), MOST_ROWS)]
+    return rows[: affordable_rows(run.locate(lane)[0], MOST_ROWS)]
 
 
 def flow_now(run: Run, lane: int) -> Flow:
