@@ -3,13 +3,15 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlpviz.core.arrays import Floats
-from mlpviz.data.symbols import Symbol
+
+if TYPE_CHECKING:  # Pydantic would add a fifth to the time of a short command
+    from mlpviz.data.symbols import Symbol
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Dataset:
     image_side: int = 0  # rows are square pictures of this side, with pixels from 0 to 1
     notes: tuple[str, ...] = ()  # what was used and what was left out, as plain sentences
     preprocessing: dict[str, Any] = field(default_factory=dict)  # JSON: how a table's cells became inputs
-    symbols: tuple[Symbol, ...] = ()  # the drawings that the pictures were made from, for each class
+    symbols: tuple["Symbol", ...] = ()  # the drawings that the pictures were made from, for each class
 
     @property
     def rows(self) -> int:

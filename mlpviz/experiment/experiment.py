@@ -14,7 +14,6 @@ from mlpviz.core.initializers import init_limits
 from mlpviz.core.registry import OwnName
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS, load_digit_set
-from mlpviz.data.symbols import Symbol
 from mlpviz.data.toys import TOYS, make_toy
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.labels import headings
@@ -30,6 +29,7 @@ _TIMED = ("lr_changes", "edits", "typed_weights")  # each entry starts with its 
 _MID_RUN = (*_TIMED, "epochs", "target", "columns")  # can change without a restart
 
 if TYPE_CHECKING:
+    from mlpviz.data.symbols import Symbol
 
     class _Lists:
         def __getattr__(self, name: str) -> tuple[Any, ...]: ...
@@ -162,7 +162,7 @@ class Experiment(Shared, _Lists):
         return not self.table.classes if self.table else self.data in TOYS and TOYS[self.data].classes == 0
 
     @property
-    def symbols(self) -> tuple[Symbol, ...]:
+    def symbols(self) -> tuple["Symbol", ...]:
         """A person's own, where the race is on those."""
         return self.table.symbols if self.table else ()
 
