@@ -20,21 +20,6 @@ UNIT_PICTURES = 80  # of lanes' first layers, in a whole recording: they are lar
 SHARP_LANES = 12  # with more, the last frame's maps are not worth the bytes of drawing them finer
 
 
-class _NothingShared(RaceBoard):
-    """Comes between a board and RaceBoard, so that `details` gives the selected lane's alone, and judges no race."""
-
-    def details(self, run: Run, view: View) -> Payload:
-        return {}
-
-
-class _LaneOfMaps(MapBoard, _NothingShared):
-    pass
-
-
-class _LaneOfDigits(DigitBoard, _NothingShared):
-    pass
-
-
 def _data_url(script: str) -> str:
     return f"data:text/javascript;base64,{b64encode(script.encode()).decode()}"
 
@@ -73,17 +58,16 @@ def recording(run: Run, view: View, progress: Progress) -> bytes:
     """Wire parts: a header, then each frame with the details for it, which has an entry in `lanes` for each lane."""
     view = replace(view, dark=False, options={**view.options, "axis": "epochs", "sharpness": False})
     board, lanes, epochs = board_for(run), len(run.experiment.lanes), film_epochs(run)
-    of_lane = _LaneOfMaps() if isinstance(board, MapBoard) else _LaneOfDigits()
     header = _curves(run, board, view) | {"scene": scene(run, board), "lane": min(view.lane, lanes - 1)}
     units_every, moments = -(-len(epochs) * lanes // UNIT_PICTURES), []
     points: list[Payload] = []
     for index in visit(run, epochs, progress):
         last = index == len(epochs) - 1
         now = replace(view, sharp=last and (lanes <= SHARP_LANES or isinstance(board, DigitBoard)))
-        own = [of_lane.details(run, replace(now, lane=lane)) for lane in range(lanes)]
+        own = [board.lane_details(run, replace(now, lane=lane)) for lane in range(lanes)]
         if index % units_every and not last:
             own = [{name: value for name, value in each.items() if name != "units"} for each in own]
-        shared = RaceBoard.details(board, run, now)
+        shared = board.race_details(run, now)
         moments.append(wire.part({"frame": frame(run, board, now), "details": shared, "lanes": own}))
         version = run.rows_version  # points may be painted, erased or arrive late
         if isinstance(board, MapBoard) and (not points or points[-1]["pointsVersion"] != version):

@@ -93,7 +93,7 @@ class DigitBoard(RaceBoard):
             frame["own"] = {"answers": _answers(outputs), "confidence": outputs.max(axis=-1).min(axis=-1).clip(0, 1)}
         return frame
 
-    def details(self, run: Run, view: View) -> Payload:
+    def lane_details(self, run: Run, view: View) -> Payload:
         rows, network = judged_rows(run, view.sharp, view.lane), run.network(view.lane)
         outputs = network.predict(rows.x)[0]
         said = outputs.argmax(axis=-1)
@@ -105,7 +105,7 @@ class DigitBoard(RaceBoard):
         units = (network.weights[0][0] - start).T[:SHOWN_UNITS]
         with np.errstate(all="ignore"):
             units = 3.5 * units / np.abs(units).max(axis=1, keepdims=True)
-        details = super().details(run, view) | {
+        details: Payload = {
             "confusion": confusion(rows.y, outputs),
             "units": Picture(colour_maps(units[..., None], regression=True, dark=view.dark)),
             "mistakes": [[rows.y[row], said[row]] for row in worst],

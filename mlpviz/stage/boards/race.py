@@ -82,6 +82,13 @@ class RaceBoard(Board):
         }
 
     def details(self, run: Run, view: View) -> Payload:
+        return self.race_details(run, view) | self.lane_details(run, view)
+
+    def lane_details(self, run: Run, view: View) -> Payload:
+        """What depends on which lane is selected."""
+        return {}
+
+    def race_details(self, run: Run, view: View) -> Payload:
         lanes = standings(run, view.sharp)
         ahead = lead(run, lanes)
         return {
@@ -163,12 +170,11 @@ class MapBoard(RaceBoard):
         """What the lanes make of the plane."""
         return {"maps": Picture(self.maps(run, view), smooth=True)}
 
-    def details(self, run: Run, view: View) -> Payload:
-        details = super().details(run, view)
-        if run.experiment.table and run.dataset.classes:
-            rows = judged_rows(run, view.sharp, view.lane)
-            details["confusion"] = confusion(rows.y, run.network(view.lane).predict(rows.x)[0])
-        return details
+    def lane_details(self, run: Run, view: View) -> Payload:
+        if not (run.experiment.table and run.dataset.classes):
+            return {}
+        rows = judged_rows(run, view.sharp, view.lane)
+        return {"confusion": confusion(rows.y, run.network(view.lane).predict(rows.x)[0])}
 
     def ahead(self, run: Run, view: View) -> Payload:
         plane = self.plane(run, view)
