@@ -20,9 +20,14 @@ class DownloadError(InputError):
     """A file could not be fetched or kept."""
 
 
+def printable(text: str) -> str:
+    """File and column names may hold line breaks and a terminal's control codes."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(text: object, longest: int = 40) -> str:
     """A person's text, shortened to fit in a one-line message."""
-    line = "".join(c if c.isprintable() else " " for c in str(text)[: longest + 1])
+    line = printable(str(text)[: longest + 1])
     return f'"{line[:longest]}…"' if len(line) > longest else f'"{line}"'
 
 

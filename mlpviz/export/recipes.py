@@ -1,4 +1,4 @@
-"""A link, a command and a script that each give a run again."""
+"""A command and a script that each give a run again."""
 
 import shlex
 

@@ -16,6 +16,7 @@ from mlpviz.core.arrays import Flags, Floats, Integers
 from mlpviz.data.tables import numerals
 from mlpviz.data.tables.options import Question
 from mlpviz.data.tables.texts import Texts, texts
+from mlpviz.errors import printable
 
 Kind = Literal["numbers", "categories", "text", "dates"]
 Role = Literal["target", "aside", "row names"]
@@ -30,8 +31,7 @@ SAMPLE = 2_000
 
 def plain(text: str) -> str:
     """One printable line, with accents composed."""
-    printable = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-    return " ".join(unicodedata.normalize("NFC", printable).split())
+    return " ".join(unicodedata.normalize("NFC", printable(text)).split())
 
 
 def spelling_key(text: str, keep_case: bool = False) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import isnan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,9 +21,6 @@ from mlpviz.data.tables.texts import Texts
 from mlpviz.data.tables.totals import total_rows
 from mlpviz.data.tables.wording import counted, listed
 from mlpviz.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LONGEST_NAME = 100
 NO_TABLE = (
@@ -55,11 +51,6 @@ class Table:
             for name, column in list(self.by_name.items())[:columns]
         }
         return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-
-    def preview(self, n: int = 5) -> "pd.DataFrame":
-        import pandas as pd  # takes longer to import than a small table takes to train on
-
-        return pd.DataFrame(self.first_rows(n))
 
 
 def read_table(content: bytes, name: str, **options: str | None) -> Table:

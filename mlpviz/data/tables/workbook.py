@@ -15,7 +15,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import IO, Any
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 from mlpviz.data.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_MEMORY, MAX_WORKBOOK_SECONDS
 from mlpviz.data.tables import workbook_process

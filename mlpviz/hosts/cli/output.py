@@ -10,10 +10,7 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-
-def printable(text: str) -> str:
-    """File and column names may hold a terminal's control codes."""
-    return "".join(c if c.isprintable() else " " for c in text)
+from mlpviz.errors import printable
 
 
 def note(text: str) -> None:

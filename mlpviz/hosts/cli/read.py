@@ -10,9 +10,9 @@ import cv2
 from PIL.Image import DecompressionBombWarning
 from threadpoolctl import threadpool_limits
 
-from mlpviz.errors import InputError
+from mlpviz.errors import InputError, printable
 from mlpviz.handwriting import read_digits
-from mlpviz.hosts.cli.output import note, print_json, printable
+from mlpviz.hosts.cli.output import note, print_json
 from mlpviz.stage.boards.readings import summary
 
 MOST_THREADS = 4  # each may hold a decoded picture of several hundred megabytes

@@ -104,7 +104,7 @@ def test_data_that_looks_like_oranges_header_is_data(text):
 
 def test_r_escapes_a_quote_with_a_backslash():
     table = read('"n" "size"\n"1" 4 "5\\" nail"\n"2" 6 "tack"\n"3" 7 "tack"\n')
-    assert table.preview(1)["size"][0] == '5" nail'
+    assert table.first_rows(1)[0]["size"] == '5" nail'
 
 
 @given(st.lists(st.text("ab ,'\"%{}\\", min_size=1).map(str.strip).filter(bool), min_size=2, max_size=5))
@@ -112,7 +112,8 @@ def test_any_quoted_arff_value_round_trips(values):
     escaped = ["'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'" for value in values]
     header = f"@relation t\n@attribute x real\n@attribute kind {{{','.join(escaped)}}}\n@data\n"
     for row in ("1, {} % remark\n", "{{0 1, 1 {}}}\n"):
-        assert read(header + "".join(map(row.format, escaped))).preview()["kind"].tolist() == values
+        table = read(header + "".join(map(row.format, escaped)))
+        assert [cells["kind"] for cells in table.first_rows(5)] == values
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_what_sparse_rows_leave_out_counts_towards_their_size(monkeypatch):
 
 def test_an_apostrophe_inside_a_value_opens_no_quotation():
     text = "@relation t\n@attribute who string\n@attribute pub string\n@data\n" + "O'Hara,Joe's % seen\n" * 2
-    assert read(text).preview(1).to_numpy().tolist() == [["O'Hara", "Joe's"]]
+    assert list(read(text).first_rows(1)[0].values()) == ["O'Hara", "Joe's"]
 
 
 @given(form=st.sampled_from(sorted(FORMS)), place=st.integers(0, 300), damage=st.text(",\t\n '\"{}%@?#c1", max_size=6))

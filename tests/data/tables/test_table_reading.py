@@ -27,7 +27,7 @@ def read(content, **options):
 
 
 def cells(content):
-    return read(content).preview(100)
+    return pd.DataFrame(read(content).first_rows(100))
 
 
 def workbook(rows, edit=lambda book: None):
@@ -103,7 +103,7 @@ def test_every_way_of_saving_gives_the_same_cells(form):
 )
 def test_letters_survive_their_encoding(encoding, header, label):
     table = read(CLEAN.replace("length", header).replace("cat", label).encode(encoding))
-    assert (table.columns[0], table.preview(1)["kind"][0]) == (header, label)
+    assert (table.columns[0], table.first_rows(1)[0]["kind"]) == (header, label)
     assert any("letters look wrong" in note for note in table.notes) == (encoding != "utf-8")
     assert [option.name for option in table.options] == ["encoding"] * (encoding != "utf-8")
 
@@ -111,7 +111,7 @@ def test_letters_survive_their_encoding(encoding, header, label):
 def test_a_named_encoding_overrules_the_guess():
     table = read(CLEAN.replace("cat", "кот").encode("cp866"), encoding="IBM866")
     (option,) = table.options
-    assert (table.preview(1)["kind"][0], option.value, table.notes) == ("кот", "cp866", ())
+    assert (table.first_rows(1)[0]["kind"], option.value, table.notes) == ("кот", "cp866", ())
     assert option.value in option.choices
 
 
@@ -211,7 +211,7 @@ def test_a_number_is_read_however_it_is_spelt(spelt, value):
 )
 def test_other_cells_settle_a_doubtful_mark_and_a_guess_is_reported(text, value, is_noted):
     table = read(text)
-    assert table.preview(1)["a"][0] == value
+    assert table.first_rows(1)[0]["a"] == value
     assert any("could mean" in note for note in table.notes) == is_noted
 
 
@@ -221,7 +221,7 @@ def test_a_doubtful_comma_is_asked_about_only_where_it_is_used():
     with pytest.raises(Question, match='"1,234" could mark decimals or thousands') as asked:
         choose(read(text))
     answers = {value: read(text, decimal=value) for value in asked.value.option.choices}
-    assert {value: table.preview(1)["a"][0] for value, table in answers.items()} == {"point": 1234, "comma": 1.234}
+    assert {value: table.first_rows(1)[0]["a"] for value, table in answers.items()} == {"point": 1234, "comma": 1.234}
     assert choose(answers["comma"]).features == ("a", "b")
 
 
@@ -240,7 +240,7 @@ def test_tabs_keep_empty_cells_and_spaces_inside_cells():
 def test_a_long_column_of_measurements_may_still_repeat_and_have_gaps():
     values = [*(np.arange(2500) / 8 + 0.01).tolist(), 0.01, "?", "about 3"]
     table = read("x,kind\n" + "".join(f"{value},{'ab'[i % 2]}\n" for i, value in enumerate(values)))
-    np.testing.assert_array_equal(table.preview(3000)["x"], [*values[:-2], np.nan, np.nan])
+    np.testing.assert_array_equal(table.by_name["x"].numbers, [*values[:-2], np.nan, np.nan])
     assert table.by_name["x"].distinct == 2500
 
 

@@ -88,7 +88,7 @@ def little_memory(monkeypatch):
 def test_the_largest_sheet_is_read_unless_another_is_named(content):
     table = read_table(content, "trees")
     (option,) = table.options
-    assert table.preview().to_numpy().tolist() == SHEETS["Spring"][1:]
+    assert [list(row.values()) for row in table.first_rows(5)] == SHEETS["Spring"][1:]
     assert (option.name, option.value, list(option.choices)) == ("sheet", "Spring", list(SHEETS))
     other = read_table(content, "trees", sheet="autumn")
     assert (other.columns, other.options[0].value) == (("age", "tree"), "Autumn")
