@@ -1,11 +1,11 @@
 """A frozen, validated description of a race. Links, the command line, lessons and saved runs all produce one."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, make_dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import product, zip_longest
+from itertools import combinations, product, zip_longest
 from math import inf, prod
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from mlpviz.data.digits import DIGIT_SETS, load_digit_set
 from mlpviz.data.toys import TOYS, make_toy
 from mlpviz.errors import InputError, quoted
 from mlpviz.experiment.labels import headings
-from mlpviz.experiment.lane import Lane
+from mlpviz.experiment.lane import EXTRA_INPUTS, Lane
 from mlpviz.experiment.named import MAX_LANES, Named, remapped
 from mlpviz.experiment.own_data import is_own_data, opened
 from mlpviz.experiment.parts import check_names_differ
@@ -54,7 +54,7 @@ class Experiment(Shared, _Lists):
     def __init__(self, data: object = ..., *, table: Dataset | None = None, **settings: Any) -> None:
         if not isinstance(table, Dataset | None):
             raise InputError(f"table cannot be a {type(table).__name__}: it takes what open_table returns.")
-        if is_own_data(data):
+        if opening := is_own_data(data):
             data, (table, settings) = TABLE, opened(data, settings)
         if "named" in settings:  # from dataclasses.replace
             settings = {"lanes": settings.pop("named")} | settings
@@ -82,6 +82,8 @@ class Experiment(Shared, _Lists):
         elif not self.points_from and (self.points[1:] or "points" in self._owned):
             # Never the largest of the list, or adding a lane would change the points of all the others.
             own["points_from"] = self.points[0] if len(self.points) == 1 else Lane.points
+        if opening:
+            self.check_given(settings)
 
     @cached_property
     def own_parts(self) -> list[OwnName]:
@@ -110,6 +112,18 @@ class Experiment(Shared, _Lists):
         """Whether the setting makes a difference to any lane."""
         return setting.fits(self) and (not setting.needs or any(map(setting.acts_in, self.lanes)))
 
+    def check_given(self, names: Collection[str]) -> None:
+        """Refuses a setting that a person has just named, and that this data ignores.
+
+        No part of `check`: links and saved runs hold settings that were left over from other data.
+        """
+        split = ("test_share", "data_seed") if self.table else ()  # spent on opening it
+        for name, setting in SETTINGS.items():
+            if name in names and name not in split and setting.written == "acts" and not setting.fits(self):
+                own_count = name == "classes" and self.data in TOYS and self.classes == TOYS[self.data].classes
+                if not (own_count or self._writes(setting)):
+                    raise InputError(f"{name} does nothing on {'a table' if self.table else self.data}. Leave it out.")
+
     def check(self) -> None:
         """Refuses a comparison whose lanes would all be the same, and a lane that cannot learn."""
         check_names_differ(self.own_parts)
@@ -128,6 +142,20 @@ class Experiment(Shared, _Lists):
             if not setting.has_room(self.values("hidden")):
                 wanted = "a hidden layer" if setting.layers == 1 else "neighbouring hidden layers of one width"
                 raise InputError(f"{name} does nothing without {wanted}. Change hidden, or give {name} one value.")
+        if "inputs_off" in self.compared and self.planar:
+            self._check_inputs_differ()
+
+    def _check_inputs_differ(self) -> None:
+        extras = [feature for feature, names in EXTRA_INPUTS.items() for _ in names]
+        used = {feature for features in self.values("features") for feature in features}
+        absent = {number: feature for number, feature in enumerate(extras, 3) if feature not in used}
+        for one, other in combinations(self.values("inputs_off"), 2):
+            if (difference := set(one) ^ set(other)) and difference <= absent.keys():
+                number = min(difference)
+                raise InputError(
+                    f"No lane has input {number}, so inputs_off cannot tell lanes apart by it. "
+                    f"Add {absent[number]} to features, or switch off another input."
+                )
 
     @cached_property
     def key(self) -> str:

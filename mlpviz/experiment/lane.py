@@ -22,6 +22,7 @@ from mlpviz.experiment.setting import entries, entry
 
 MAX_EPOCHS = 1_000_000
 FEATURES = {"squares": "x₁², x₂²", "product": "x₁·x₂", "sines": "sin 3x₁, sin 3x₂"}
+EXTRA_INPUTS = {"squares": ("x₁²", "x₂²"), "product": ("x₁x₂",), "sines": ("sin 3x₁", "sin 3x₂")}  # numbered from 3
 _SEED = Number(0, 999_999_999, whole=True)
 _PENALTIES = (0, 1e-6, 1e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1)
 

@@ -8,7 +8,8 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.errors import InputError
 from mlpviz.experiment.settings import SETTINGS
 
-TABLE_OPTIONS = ("target_column", "task", "use", "encoding", "sheet", "case", "decimal")
+READ_OPTIONS = ("encoding", "sheet", "case", "decimal")
+TABLE_OPTIONS = ("target_column", "task", "use", *READ_OPTIONS)
 
 
 def is_own_data(data: object) -> bool:
@@ -27,8 +28,8 @@ def opened(data: object, settings: Mapping[str, Any]) -> tuple[Dataset, dict[str
         _read("target", settings)
     except InputError as error:
         raise InputError(f"{error} To name the column to predict, use target_column=.") from None
-    target, task, use = map(settings.get, TABLE_OPTIONS[:3])
-    split, reading = _split(settings), {name: settings.get(name) for name in TABLE_OPTIONS[3:]}
+    target, task, use = map(settings.get, ("target_column", "task", "use"))
+    split, reading = _split(settings), {name: settings.get(name) for name in READ_OPTIONS}
     try:
         table = open_table(data, target, task, use, split["test_share"], split["data_seed"], **reading)
     except Question as question:

@@ -18,11 +18,11 @@ from mlpviz.data.digits import SOURCES
 from mlpviz.data.toys import TOYS
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment, Lane
+from mlpviz.experiment.lane import EXTRA_INPUTS
 from mlpviz.experiment.settings import ERASE
 
 ERASER_RADIUS = 0.2  # in standard deviations of the data
 MAX_PAINTABLE_ROWS = 5000
-_EXTRA_NAMES = {"squares": ("x₁²", "x₂²"), "product": ("x₁x₂",), "sines": ("sin 3x₁", "sin 3x₂")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +50,12 @@ _encoded: WeakValueDictionary[object, Rows] = WeakValueDictionary()
 
 
 def _extra_names(features: Iterable[str]) -> tuple[str, ...]:
-    return tuple(name for each in features for name in _EXTRA_NAMES[each])
+    return tuple(name for each in features for name in EXTRA_INPUTS[each])
 
 
 def numbered_inputs(dataset: Dataset, features: Iterable[str]) -> dict[int, str]:
     """The inputs' names, by their numbers in `inputs_off`. An extra one keeps its number whichever others are on."""
-    extras, first = _extra_names(_EXTRA_NAMES), len(dataset.inputs) + 1
+    extras, first = _extra_names(EXTRA_INPUTS), len(dataset.inputs) + 1
     return dict(enumerate(dataset.inputs, 1)) | {first + extras.index(name): name for name in _extra_names(features)}
 
 
@@ -74,7 +74,7 @@ class Feed:
             raise InputError("edits need small two-dimensional data that has each painted class. Leave them out.")
         inputs = numbered_inputs(dataset, lane.features)
         self.input_numbers, self.input_names = tuple(inputs), tuple(inputs.values())
-        if max(lane.inputs_off, default=0) > (most := len(numbered_inputs(dataset, _EXTRA_NAMES if planar else ()))):
+        if max(lane.inputs_off, default=0) > (most := len(numbered_inputs(dataset, EXTRA_INPUTS if planar else ()))):
             known = f"This data has inputs 1 to {most}" if most else "Pixels cannot be switched off"
             raise InputError(f"inputs_off cannot hold {max(lane.inputs_off)}. {known}, so leave it out.")
         self._off = [column for column, number in enumerate(self.input_numbers) if number in lane.inputs_off]

@@ -1,24 +1,22 @@
 """The options that describe an experiment, shared by `train` and `sweep`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.digits import DIGIT_SETS, load_digit_set, needs_download
-from mlpviz.data.toys import TOYS
-from mlpviz.errors import InputError, quoted
-from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.data.digits import load_digit_set, needs_download
+from mlpviz.errors import InputError
+from mlpviz.experiment.experiment import Experiment
+from mlpviz.experiment.given import DATA_NAMES, experiment_of, is_built_in
 from mlpviz.experiment.kinds import Choice
-from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE
+from mlpviz.experiment.own_data import READ_OPTIONS
+from mlpviz.experiment.settings import COMPARABLE, SETTINGS
 from mlpviz.export.recipes import option_name
 from mlpviz.hosts.cli.output import note, progress_bar
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-DATA_NAMES = [name for name in (*TOYS, *DIGIT_SETS) if name != "blank"]
-_READ_OPTIONS = ("encoding", "sheet", "case", "decimal")
 _SETTINGS = {name: setting for name, setting in SETTINGS.items() if name != "data"}
 
 
@@ -76,7 +74,7 @@ def given_settings(options: Mapping[str, Any]) -> dict[str, str]:
 
 def given_table_options(options: Mapping[str, Any]) -> list[str]:
     """Those that make sense only for a table file, as they were typed."""
-    typed = {"column": "target", **{name: name for name in ("task", "use", *_READ_OPTIONS)}}
+    typed = {"column": "target", **{name: name for name in ("task", "use", *READ_OPTIONS)}}
     return [f"--{flag}" for name, flag in typed.items() if options[name]]
 
 
@@ -91,22 +89,20 @@ def experiment_from(options: Mapping[str, Any], base_texts: Mapping[str, str] | 
     data, texts = options["data"], {**(base_texts or {}), **given_settings(options)}
     if data is None:
         raise InputError(f"Name the data: a table file, or one of {', '.join(DATA_NAMES)}.")
-    if data.lower() in (*TOYS, *DIGIT_SETS):
-        if flags := given_table_options(options):
-            raise InputError(f"{data} is a built-in data set. Leave out what is for table files: {', '.join(flags)}.")
-        experiment = recipe(data).updated(texts)
-        fetch_data(experiment)
-        return experiment
-    if not Path(data).exists():
-        raise InputError(f"{quoted(data, 200)} is neither a file nor one of {', '.join(DATA_NAMES)}.")
-    return recipe(TABLE, read_table_file(data, options, Experiment().updated(texts))).updated(texts)
+    if not is_built_in(data):
+        data = read_table_file(data, options, Experiment().updated(texts))
+    elif flags := given_table_options(options):
+        raise InputError(f"{data} is a built-in data set. Leave out what is for table files: {', '.join(flags)}.")
+    experiment = experiment_of(data, texts)
+    fetch_data(experiment)
+    return experiment
 
 
 def read_table_file(file: str, options: Mapping[str, Any], split: Experiment) -> Dataset:
     from mlpviz.data.tables import Question, open_table  # named data does without the readers
 
     chosen = options["column"], options["task"], options["use"] or None
-    reading = {name: options[name] for name in _READ_OPTIONS}
+    reading = {name: options[name] for name in READ_OPTIONS}
     try:
         table = open_table(file, *chosen, split.test_share, split.data_seed[0], **reading)
     except Question as question:

@@ -11,16 +11,11 @@ import click
 from mlpviz.analysis.diagnostics import standings, verdict
 from mlpviz.analysis.results import results
 from mlpviz.errors import InputError
+from mlpviz.experiment.given import DATA_NAMES
 from mlpviz.experiment.settings import MAX_EPOCHS
 from mlpviz.hosts.cli import destinations
 from mlpviz.hosts.cli.interruption import Stop, deferred_stop
-from mlpviz.hosts.cli.options import (
-    DATA_NAMES,
-    experiment_from,
-    experiment_options,
-    given_settings,
-    given_table_options,
-)
+from mlpviz.hosts.cli.options import experiment_from, experiment_options, given_settings, given_table_options
 from mlpviz.hosts.cli.output import note, print_json, print_table, progress_bar
 from mlpviz.training.run import Run
 
@@ -113,4 +108,5 @@ def _print_results(run: Run, as_json: bool) -> None:
             for number, (lane, record) in enumerate(zip(experiment.lanes, results(run), strict=True), 1)
         ),
     )
-    click.echo(f"\n{run.epoch:g} epochs in {run.seconds:.2f} s. {verdict(run, standings(run))}")
+    epochs = "1 epoch" if run.epoch == 1 else f"{run.epoch:g} epochs"
+    click.echo(f"\n{epochs} in {run.seconds:.2f} s. {verdict(run, standings(run))}")

@@ -44,6 +44,12 @@ def test_the_table_names_the_lanes_and_a_diverged_one_says_so(mlpviz_command):
         ("train spiral --hidden 10x4096", "weights in all"),
         ("train spiral --epochs 0", "no stop epoch"),
         ("train spiral --target y", "for table files"),
+        ("train digits --noise 0.1", "noise does nothing on digits"),
+        ("train digits --test-share 0.5", "test_share does nothing on digits"),
+        ("train moons --classes 3", "classes does nothing on moons"),
+        ("train moons --centre no", "centre does nothing on moons"),
+        ("train moons --inputs-off none/3", "Add squares to features"),
+        ("train moons --features squares --inputs-off 1/3/1,7", "No lane has input 7"),
         ("train spiral --save nowhere/run.mlpviz", "folder does not exist"),
         ("train spiral --at nan", "Cannot go to epoch"),
         ("train spiral --colour red", "No such option"),
@@ -58,6 +64,22 @@ def test_an_error_is_one_line_that_names_its_cause(mlpviz_command, line, cause):
     result = mlpviz_command(line)
     assert result.code and not result.out
     assert result.err.count("\n") == 1 and cause in result.err
+
+
+def test_a_table_refuses_what_is_for_toy_data_wherever_it_is_named(mlpviz_command):
+    Path("t.csv").write_text(TABLE)
+    assert "points does nothing on a table" in mlpviz_command("train t.csv --points 50").err
+    for start in (mlpviz.Run, mlpviz.Experiment):
+        with pytest.raises(mlpviz.InputError, match="noise does nothing on a table"):
+            start(Path("t.csv"), noise=0.1)
+    left_over = recipe("table", mlpviz.open_table("t.csv")).updated({"points": 50})
+    mlpviz.save(mlpviz.Run(left_over), "old.mlpviz")
+    assert "\n1 epoch in " in mlpviz_command("train --resume old.mlpviz --epochs 1").out
+
+
+def test_settings_that_act_in_some_lane_or_state_a_fact_pass(mlpviz_command):
+    line = "train moons --classes 2 --features none/squares --inputs-off none/3 --epochs 1 --json"
+    assert len(mlpviz_command(line).records) == 4
 
 
 def test_an_export_never_replaces_the_table(mlpviz_command):
