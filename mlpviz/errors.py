@@ -31,6 +31,20 @@ def quoted(text: object, longest: int = 40) -> str:
     return f'"{line[:longest]}…"' if len(line) > longest else f'"{line}"'
 
 
+def answerable(what: str, function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a person's own function. Its error becomes one line, with the original as its cause."""
+
+    def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        try:
+            return function(*arguments, **keywords)
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise InputError(f"{what} raised {type(error).__name__}: {' '.join(str(error).split())}") from error
+
+    return guarded
+
+
 def within_memory(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For a function whose arrays grow with the networks or the data."""
 

@@ -220,3 +220,23 @@ def test_a_sweeps_workers_get_the_plugin_and_its_folder_notices_a_change(plugin,
     assert len(rows) == 4 and len({row["train_loss"] for row in rows}) == 2
     plugin.write_text(PLUGIN.replace("np.tanh(z)", "np.sin(z)").replace("1 - a * a", "np.cos(z)"))
     assert "holds a different sweep" in sweep().stderr
+
+
+def unless(trouble, answer):
+    return [][0] if trouble else answer
+
+
+@pytest.mark.parametrize(
+    ("settings", "culprit"),
+    [
+        ({"activation": Activation("late", lambda z: unless(z.dtype != float, z), lambda z, a: 1)}, "apply"),
+        ({"activation": Activation("late", lambda z: z, lambda z, a: unless(z.dtype != float, 1))}, "slope"),
+        ({"init": InitRule("late", lambda fan_in, fan_out: unless(fan_in == 7, 1))}, "limit"),
+        ({"optimizer": Optimizer("late", lambda g, memory, rate, count: unless(count > 30, rate * g))}, "step"),
+    ],
+)
+def test_a_fault_that_the_trial_did_not_meet_gets_one_line_too(settings, culprit):
+    mlpviz.register(*settings.values())
+    with pytest.raises(InputError, match=f'^{culprit}.*"late" raised IndexError') as failure:
+        mlpviz.train("moons", hidden=7, epochs=2, **settings)
+    assert isinstance(failure.value.__cause__, IndexError)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mlpviz.core.arrays import Flags, Floats
 from mlpviz.core.registry import Part, Registry
+from mlpviz.errors import answerable
 
 # NumPy takes a 0-d array faster than a Python number, and small networks are bound by such overheads.
 ZERO, HALF, ONE = (np.array(value, np.float32) for value in (0, 0.5, 1))
@@ -41,7 +42,11 @@ class Activation(Part):
         """The two functions as (z, out) and (z, a, out)."""
         if self.in_place:
             return self.apply, self.slope
-        return lambda z, out: np.copyto(out, self.apply(z)), lambda z, a, out: np.copyto(out, self.slope(z, a))
+        whose = f'of the activation "{self.name}"'
+        return (
+            answerable(f"apply(z) {whose}", lambda z, out: np.copyto(out, self.apply(z))),
+            answerable(f"slope(z, a) {whose}", lambda z, a, out: np.copyto(out, self.slope(z, a))),
+        )
 
     def curve(self, z: Floats) -> tuple[Floats, Floats]:
         """f(z) and f'(z), in new arrays like z."""

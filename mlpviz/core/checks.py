@@ -9,7 +9,7 @@ from mlpviz.core.activations import Activation
 from mlpviz.core.arrays import Floats
 from mlpviz.core.initializers import INIT_RULES, InitRule
 from mlpviz.core.optimizers import Optimizer
-from mlpviz.errors import InputError, quoted
+from mlpviz.errors import InputError, answerable, quoted
 
 NUDGE = 1e-6
 MOST_SLOTS = 8
@@ -17,12 +17,8 @@ FANS = ((2, 16), (16, 16), (16, 3), (1, 1), (784, 500))
 
 
 def called(what: str, function: Callable[..., object], *arguments: object) -> object:
-    """A person's function's answer. Its error becomes one line, with the original as its cause."""
-    try:
-        with np.errstate(all="ignore"):
-            return function(*arguments)
-    except Exception as error:
-        raise InputError(f"{what} raised {type(error).__name__}: {' '.join(str(error).split())}") from error
+    with np.errstate(all="ignore"):
+        return answerable(what, function)(*arguments)
 
 
 def numbers(what: str, answer: object, shape: tuple[int, ...]) -> Floats:

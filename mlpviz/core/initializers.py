@@ -12,6 +12,7 @@ from mlpviz.core.activations import Activation
 from mlpviz.core.arrays import Floats
 from mlpviz.core.network import Network
 from mlpviz.core.registry import Part, Registry
+from mlpviz.errors import answerable
 
 BIAS_STREAM = 14  # apart from the weights' draws, so that drawing biases changes no weight
 
@@ -44,7 +45,8 @@ def init_limits(
 ) -> list[float]:
     """r for each layer."""
     rule, multiple = activation.recommended if rule == "recommended" else (rule, 1)
-    return [scale * (multiple * INIT_RULES[rule].limit(fan_in, fan_out)) for fan_in, fan_out in pairwise(sizes)]
+    limit = answerable(f'limit(fan_in, fan_out) of the init rule "{rule}"', INIT_RULES[rule].limit)
+    return [scale * (multiple * limit(fan_in, fan_out)) for fan_in, fan_out in pairwise(sizes)]
 
 
 @cache

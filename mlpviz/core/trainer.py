@@ -9,6 +9,7 @@ from mlpviz.core.architecture import parameter_count, split_layers
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.core.network import Network
 from mlpviz.core.optimizers import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, Optimizer, Tuning
+from mlpviz.errors import answerable
 
 DIVERGED_LOSS = 1e4  # times the starting loss
 
@@ -51,7 +52,8 @@ class Trainer:
         self._w, self._g, *self._memory = (
             array[:, : plan.learned] for array in (network.parameters, self.gradient, *self.memory)
         )
-        self._change = optimizer.step if optimizer.in_place else optimizer.change
+        own = answerable(f'step(gradient, memory, rate, count) of the optimizer "{optimizer.name}"', optimizer.change)
+        self._change = optimizer.step if optimizer.in_place else own
         if l1 or l2 or weight_decay:
             self._penalty = np.zeros_like(self._w)
             biases = [layer[:, -1] for layer in split_layers(self._penalty, network.sizes)]
