@@ -11,6 +11,7 @@ from mlpviz.errors import InputError, quoted, within_memory
 from mlpviz.experiment.given import experiment_of
 from mlpviz.export.exports import metrics_records
 from mlpviz.hosts.python import summary
+from mlpviz.storage.saved import to_bytes
 from mlpviz.training import run as training
 
 if TYPE_CHECKING:
@@ -35,6 +36,12 @@ class Run(training.Run):
         successor = cls.__new__(cls)
         vars(successor).update(vars(run))
         return successor
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickled and copied as a saved run, since it holds a lock and many views of one array."""
+        from mlpviz.hosts.python import load
+
+        return load, (to_bytes(self),)
 
     @property
     def classes(self) -> NDArray[Any]:

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -154,3 +157,11 @@ def test_whatever_cannot_be_used_raises_the_documented_error(call):
         if not (call == "rows" and odd is ODD[-1]):  # no rows have no answers
             with pytest.raises(InputError):
                 CALLS[call](odd)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda run: pickle.loads(pickle.dumps(run))])
+def test_a_pickled_run_goes_on_as_the_original_does(duplicate):
+    run = mlpviz.train((X, X[:, 1] > 0), epochs=2)
+    twin = duplicate(run)
+    assert twin.seek(4) and run.epoch == 2 and run.seek(4)
+    np.testing.assert_array_equal(twin.predict_proba(X), run.predict_proba(X))
