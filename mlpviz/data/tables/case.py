@@ -1,10 +1,15 @@
-"""Whether labels that differ only in case are slips, like Yes and YES, or codes, like Aa and aa."""
+"""Whether labels that differ only in case are slips, like Yes and YES, or codes, like Aa and aa.
+
+Leading zeros, as in 01 and 1, raise the same question and take the same answer.
+"""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
-from mlpviz.data.tables.columns import Column, spelling_key
+from mlpviz.data.tables.columns import PADDED, Column, Declaration, spelling_key
 from mlpviz.data.tables.options import CASE, Question, ReadOption, narrowed
+from mlpviz.data.tables.texts import texts
 from mlpviz.errors import quoted
 
 SHORT_WORDS = {"no", "ok", "on", "up", "si", "sí", "sì", "ja", "ne", "да", "mr", "ms", "dr"}
@@ -26,20 +31,23 @@ def settle_case(columns: list[Column], given: str, options: list[ReadOption]) ->
         # Nobody records a column that never varies, and a file that lists a column's values means each one.
         if given != CASE.value or column.distinct == 1 or column.declared.values:
             return replace(column, keeps_case=True)
-        first, second, *_ = next(group for group in column.case_variants if not _is_slip(group))
+        first, second, *_ = group = next(group for group in column.case_variants if not _is_slip(group))
         message = (
-            f"In column {quoted(column.name)}, {quoted(first)} and {quoted(second)} differ only in case. "
-            "Say whether to merge them into one label or to keep them apart."
+            f"In column {quoted(column.name)}, {quoted(first)} and {quoted(second)} differ only in "
+            f"{difference(group)}. Say whether to merge them into one label or to keep them apart."
         )
-        return replace(column, keeps_case=True, question=Question(message, answers))
+        return replace(column, keeps_case=True, question=column.question or Question(message, answers))
 
     return [settled(column) for column in columns]
 
 
+def difference(spellings: Iterable[str]) -> str:
+    return "leading zeros" if any(map(PADDED.fullmatch, spellings)) else "case"
+
+
 def _only_slips(column: Column) -> bool:
     if column.declared.values:
-        listed = {spelling_key(value, keep_case=True) for value in column.declared.values}
-        return len(listed) == len({value.casefold() for value in listed})
+        return not Column.of(Declaration("", "categories"), texts(list(column.declared.values))).case_variants
     if column.distinct == 1:  # a rare genotype is no slip
         return _is_word(column.case_variants[0])
     return set(column.labels[0]) in INITIALS or all(map(_is_slip, column.case_variants))

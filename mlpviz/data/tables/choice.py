@@ -6,7 +6,7 @@ from typing import Literal
 
 from mlpviz.data.limits import MAX_CLASSES
 from mlpviz.data.tables.columns import Column, spelling_key
-from mlpviz.data.tables.options import Question
+from mlpviz.data.tables.options import CASE, Question
 from mlpviz.data.tables.table import Table
 from mlpviz.data.tables.target import guess_target, holds_classes
 from mlpviz.data.tables.usefulness import reason_to_leave_out, restates
@@ -28,9 +28,9 @@ def choose(
 ) -> Choice:
     """Guesses whatever is None and checks the rest."""
     answer = guess_target(table)[0] if target is None else _find(table, target)
-    _ask_about([answer])
     if task is None:
         task = "classes" if holds_classes(answer, guessed=target is None) else "regression"
+    _ask_about(answer, as_labels=task == "classes")
     checked_task = _check_task(answer, task)
     others = [column for column in table.by_name.values() if column is not answer]
     if features is None:
@@ -49,14 +49,16 @@ def choose(
             raise InputError(f"Column {quoted(answer.name)} is the target. Remove it from the features.")
         if not chosen:
             raise InputError("No features are chosen. Choose at least one column to learn from.")
-    _ask_about(chosen)
+    for column in chosen:
+        _ask_about(column, as_labels=not column.is_numeric)
     return Choice(answer.name, checked_task, tuple(dict.fromkeys(column.name for column in chosen)))
 
 
-def _ask_about(used: list[Column]) -> None:
-    for column in used:
-        if column.question:  # a new one, or the table would keep the traceback of every attempt
-            raise Question(str(column.question), column.question.option)
+def _ask_about(column: Column, as_labels: bool) -> None:
+    """As numbers, 01 and 1 are equal beyond doubt."""
+    if column.question and (as_labels or column.question.option.name != CASE.name):
+        # A new one, or the table would keep the traceback of every attempt.
+        raise Question(str(column.question), column.question.option)
 
 
 def _find(table: Table, name: str) -> Column:

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import count
 from typing import Literal
@@ -13,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from mlpviz.core.arrays import Flags, Floats, Integers
+from mlpviz.data.limits import MAX_CLASSES
 from mlpviz.data.tables import numerals
 from mlpviz.data.tables.options import Question
 from mlpviz.data.tables.texts import Texts, texts
@@ -26,6 +28,9 @@ MISSING |= {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 # Among numbers these mark a gap, but among words they can be labels.
 NO_NUMBER = re.compile(r"(?i)[-–—.]+|n\.?/?a\.?|none|null|missing|unknown|[+-]?inf(inity)?")
 MEASUREMENT = re.compile(r"[+-]?\d*[.,]\d+([eE][+-]?\d+)?|[+-]?\d+")
+PADDED = re.compile(r"0\d+")
+WHOLE = re.compile(r"([+-]?\d+)(\.0*)?")
+EXACT_UP_TO = 2**53  # beyond it, neighbouring whole numbers are one float
 SAMPLE = 2_000
 
 
@@ -39,6 +44,18 @@ def spelling_key(text: str, keep_case: bool = False) -> str:
     normal = unicodedata.normalize("NFKC", plain(text))
     key = "".join((normal if keep_case else normal.casefold()).split())
     return key.removesuffix(".") or key
+
+
+def _number_key(value: float, text: str = "") -> str:
+    """A long ID keeps the digits that its float has lost."""
+    whole = abs(value) >= EXACT_UP_TO and WHOLE.fullmatch(text)
+    return str(Decimal(whole[1])) if whole else repr(value).removesuffix(".0")
+
+
+def _label_key(text: str, value: float, keep_case: bool) -> str:
+    if math.isnan(value) or (keep_case and PADDED.fullmatch(text)):
+        return spelling_key(text, keep_case)
+    return _number_key(value, text)
 
 
 @dataclass(frozen=True)
@@ -59,7 +76,7 @@ class Column:
     spellings: Texts
     codes: Integers
     decimal: str = "."  # settles the cells that read both ways, such as 1,234
-    keeps_case: bool = False
+    keeps_case: bool = False  # as labels, A is not a, and 01 is not 1
     question: Question | None = None  # to be answered before the column is used
 
     @classmethod
@@ -122,29 +139,30 @@ class Column:
             return bool(numbers) and self.declared.kind == "numbers"
         return bool(numbers and (not words or (words <= max(1, numbers / 10) and len(self.distinct_numbers) > 5)))
 
+    @property
+    def _are_quantities(self) -> bool:
+        """Too many different numbers to be labels, so that how each is spelt need not be looked at."""
+        return self.is_numeric and len(self.distinct_numbers) > MAX_CLASSES
+
     @cached_property
     def _keys(self) -> list[str]:
         """What each spelling stands for as a label: 1.0 and 1 are one, and a missing cell is empty."""
-        return [
-            ""
-            if blank
-            else spelling_key(text, self.keeps_case)
-            if math.isnan(value)
-            else repr(value).removesuffix(".0")
-            for text, value, blank in zip(self.spellings.tolist(), self._values.tolist(), self._blank, strict=True)
-        ]
+        cells = zip(self.spellings.tolist(), self._values.tolist(), self._blank, strict=True)
+        return ["" if blank else _label_key(text, value, self.keeps_case) for text, value, blank in cells]
 
     @cached_property
     def case_variants(self) -> list[dict[str, int]]:
-        """For each label that is written in more than one case: those spellings, commonest first, and their rows."""
-        if self.is_numeric or len(set(self._keys)) == len(self._keys):
+        """For each label that varies in case or in leading zeros: its spellings, commonest first, and their rows."""
+        if self.keeps_case:
+            return replace(self, keeps_case=False).case_variants
+        if self._are_quantities or len(set(self._keys)) == len(self._keys):
             return []
         alike: defaultdict[str, Counter[str]] = defaultdict(Counter)
         spelt: dict[str, str] = {}
-        counts = np.bincount(self.codes).tolist()
-        for text, key, rows, value in zip(self.spellings.tolist(), self._keys, counts, self._values, strict=True):
-            if key and math.isnan(value):
-                alike[key][spelt.setdefault(spelling_key(text, keep_case=True), plain(text))] += rows
+        counts, values = np.bincount(self.codes).tolist(), self._values.tolist()
+        for text, key, rows, value in zip(self.spellings.tolist(), self._keys, counts, values, strict=True):
+            if key and not (self.is_numeric and math.isnan(value)):
+                alike[key][spelt.setdefault(_label_key(text, value, keep_case=True), plain(text))] += rows
         return [dict(group.most_common()) for group in alike.values() if len(group) > 1]
 
     def rows_spelt(self, words: Container[str]) -> Flags:
@@ -156,25 +174,33 @@ class Column:
     def places_among(self, keys: list[str]) -> Integers:
         """Where each row's label is in `keys`, or -1."""
         place = {key: index for index, key in enumerate(keys)}
-        return np.array([place.get(key, -1) for key in self._keys], dtype=int)[self.codes]
+        found = np.array([place.get(key, -1) for key in self._keys], dtype=int)
+        for index in np.flatnonzero((found < 0) & (np.abs(self._values) >= EXACT_UP_TO)):
+            found[index] = place.get(_number_key(float(self._values[index])), -1)  # older saved runs round it
+        return found[self.codes]
+
+    @cached_property
+    def _distinct_keys(self) -> list[str]:
+        if self.is_numeric or (self.declared.kind and not (np.isnan(self._values) & ~self._blank).any()):
+            pairs = zip(self._values.tolist(), self._keys, strict=True)
+            return [key for _, key in sorted({pair for pair in pairs if not math.isnan(pair[0])})]
+        return sorted(set(self._keys) - {""}, key=lambda key: (key.casefold(), key))
 
     @cached_property
     def labels(self) -> tuple[list[str], Integers]:
         """The distinct labels' keys, in an order that spelling does not affect, and each row's: -1 if missing."""
-        numbers = (repr(value).removesuffix(".0") for value in map(float, self.distinct_numbers))
-        numbered = self.is_numeric or (self.declared.kind and not (np.isnan(self._values) & ~self._blank).any())
-        keys = list(numbers) if numbered else sorted(set(self._keys) - {""}, key=lambda key: (key.casefold(), key))
-        return keys, self.places_among(keys)
+        return self._distinct_keys, self.places_among(self._distinct_keys)
 
-    def label_names(self) -> dict[str, str]:
-        """For each key, its commonest spelling."""
+    def label_names(self, as_written: bool = False) -> dict[str, str]:
+        """For each key, its commonest spelling. Numbers take their usual one, unless `as_written`."""
+        usual = self.is_numeric and not as_written
         spelt, counts = self.spellings.tolist(), np.bincount(self.codes)
         rarest_first = sorted(range(len(spelt)), key=lambda index: (counts[index], spelt[index]))
-        return {self._keys[i]: self._keys[i] if self.is_numeric else plain(spelt[i]) for i in rarest_first}
+        return {self._keys[i]: self._keys[i] if usual else plain(spelt[i]) for i in rarest_first}
 
     @property
     def distinct(self) -> int:
-        return len(self.distinct_numbers) if self.is_numeric else len(self.labels[0])
+        return len(self.distinct_numbers if self._are_quantities else self._distinct_keys)
 
     @property
     def present(self) -> Flags:

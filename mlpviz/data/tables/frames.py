@@ -46,7 +46,11 @@ def frame_dataset(
     table = _table(name, columns, given)
     choice = choose(table, target, task, features)
     dataset = to_dataset(table, choice, test_share, seed)
-    return replace(dataset, preprocessing=dataset.preprocessing | {"python_type": _type_of(columns[choice.target])})
+    kind, answer = _type_of(columns[choice.target]), table.by_name[choice.target]
+    if dataset.classes and kind == "str":  # "007" has to come back as "007"
+        names = answer.label_names(as_written=True)
+        dataset = replace(dataset, classes=tuple(names[key] for key in answer.labels[0]))
+    return replace(dataset, preprocessing=dataset.preprocessing | {"python_type": kind})
 
 
 def new_rows(rows: Any, features: Sequence[str]) -> Columns:

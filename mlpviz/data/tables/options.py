@@ -54,15 +54,15 @@ ENCODING = ReadOption(
 SHEET = ReadOption("sheet", "Sheet", None, {}, "The sheet of a workbook that holds the table.")
 CASE = ReadOption(
     "case",
-    "Upper and lower case",
+    "Case and leading zeros",
     "auto",
     {
         "auto": "Merge slips, and ask when in doubt",
-        "merge": "Always one label: A is a",
+        "merge": "Always one label: A is a, and 01 is 1",
         "codes": "Keep codes such as Aa and aa apart, merge words such as Yes and yes",
-        "keep": "Always different labels: A is not a",
+        "keep": "Always different labels: A is not a, and 01 is not 1",
     },
-    "Whether labels that differ only in case are one label.",
+    "Whether labels that differ only in case, or in leading zeros, are one label.",
 )
 DECIMAL = ReadOption(
     "decimal",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mlpviz.data.tables.case import difference
 from mlpviz.data.tables.choice import Choice
 from mlpviz.data.tables.columns import Column
 from mlpviz.data.tables.table import Table
@@ -42,12 +43,13 @@ def _notes_on_columns(table: Table, choice: Choice) -> Iterator[str]:
     kept = target.present
     treated = defaultdict(list)
     for name, column in table.by_name.items():
-        if column is target or name in choice.features:
+        as_labels = choice.task == "classes" if column is target else name in choice.features and not column.is_numeric
+        if as_labels and (variants := column.case_variants):
+            labels = f"Labels that differ only in {difference(variants[0])}"
             if column.keeps_case:
-                treated["Labels that differ only in case were kept apart"].append(quoted(name))
-            elif column.case_variants:
-                examples = listed(column.case_variants[0], 3)
-                treated["Labels that differ only in case were merged"].append(f"{quoted(name)} (such as {examples})")
+                treated[f"{labels} were kept apart"].append(quoted(name))
+            else:
+                treated[f"{labels} were merged"].append(f"{quoted(name)} (such as {listed(variants[0], 3)})")
         if name in choice.features:
             gaps = int((~column.present & kept).sum())
             if restates(column, target):

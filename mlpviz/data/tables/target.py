@@ -48,7 +48,7 @@ def holds_classes(target: Column, guessed: bool) -> bool:
     if not target.is_numeric or target.declared.kind == "numbers":
         return not target.is_numeric
     values = target.distinct_numbers
-    if len(values) <= 2:
+    if target.distinct <= 2:
         return True
     if (values % 1).any() or len(values) > target.present.sum() / 2:
         return False

@@ -49,8 +49,8 @@ def table_options(command: Command) -> Command:
         click.option(
             "--case",
             type=click.Choice(["auto", "merge", "codes", "keep"]),
-            help="Labels that differ only in case: merge them, keep them apart, or keep only codes such as Aa and aa "
-            "apart.  [guessed]",
+            help="Labels that differ only in case or in leading zeros: merge them, keep them apart, or keep only "
+            "codes such as Aa and aa apart.  [guessed]",
         ),
         click.option(
             "--decimal",

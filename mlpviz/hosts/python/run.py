@@ -52,7 +52,7 @@ class Run(training.Run):
         if kind not in ("int", "float"):
             return names
         try:
-            return names.astype(float).astype(int if kind == "int" else float)
+            return np.array([*map(int, names)]) if kind == "int" else names.astype(float)
         except ValueError:  # a saved file said so, and was wrong
             return names
 

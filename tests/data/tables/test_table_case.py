@@ -86,3 +86,35 @@ def test_no_labels_are_merged_without_a_word(labels):
         assert len({label.lower() for label in labels}) < len(set(labels))
     else:
         assert (len(dataset.classes) < len(set(labels))) == any("were merged" in note for note in dataset.notes)
+
+
+@pytest.mark.parametrize("labels", [["01", "1", "2"], ["01", "1", "A"], ["007", "07", "8"]])
+def test_labels_that_differ_in_leading_zeros_are_asked_about(labels):
+    with pytest.raises(Question, match="differ only in leading zeros"):
+        dataset_of(label=labels)
+    assert dataset_of({"case": "keep"}, label=labels).classes == tuple(labels)
+    merged = dataset_of({"case": "merge"}, label=labels)
+    assert len(merged.classes) == 2 and any("leading zeros were merged" in note for note in merged.notes)
+
+
+def test_numbers_are_equal_however_they_are_padded():
+    padded = dataset_of(month=["01", "1", "02", "3", "03"], label=["1.0", "0", "1", "0.0"])
+    assert padded.fingerprint == dataset_of(month=[1, 1, 2, 3, 3], label=[1, 0]).fingerprint
+
+
+def test_codes_that_a_file_lists_stay_apart():
+    arff = "@relation r\n@attribute x real\n@attribute zone {01,1}\n@attribute class {a,b}\n@data\n"
+    table = read_table((arff + "1,01,a\n2,1,a\n3,01,b\n4,1,b\n").encode(), "t.arff")
+    dataset = to_dataset(table, choose(table), test_share=0)
+    assert encode(dataset.preprocessing, {"x": [1, 1], "zone": ["01", "1"]})[:, 1:].tolist() == [[1, 0], [0, 1]]
+
+
+@given(st.integers(2**53 - 2, 10**30), st.integers(1, 3))
+def test_long_ids_keep_every_digit(first, gap):
+    labels = {str(first + gap * step) for step in range(3)}
+    assert {*map(int, dataset_of(label=sorted(labels)).classes)} == {*map(int, labels)}
+
+
+def test_a_rounded_category_in_a_saved_run_still_finds_its_rows():
+    fitted = {"steps": [{"name": "id", "decimal": ".", "categories": ["1.2345678901234567e+19", "other"]}]}
+    assert encode(fitted, {"id": [12345678901234567890]}).tolist() == [[1, 0]]

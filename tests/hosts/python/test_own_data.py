@@ -165,3 +165,8 @@ def test_a_pickled_run_goes_on_as_the_original_does(duplicate):
     twin = duplicate(run)
     assert twin.seek(4) and run.epoch == 2 and run.seek(4)
     np.testing.assert_array_equal(twin.predict_proba(X), run.predict_proba(X))
+
+
+@pytest.mark.parametrize("labels", [[2**53, 2**53 + 1], [10**18 + 1, 10**18 + 2], ["01", "02"], ["1.0", "2.50"]])
+def test_labels_come_back_as_they_were_given(labels):
+    assert mlpviz.Run((X, labels * 60)).classes.tolist() == labels
