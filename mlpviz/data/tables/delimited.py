@@ -17,11 +17,24 @@ NUMBER = r"(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|\?|NA)"
 SEVERAL_CELLS = re.compile(rf"  |^(?![+-]?\d{{1,3}}( \d{{3}})+(\.\d+)?$){NUMBER}( {NUMBER})+$")  # 1 234.5 is one
 
 
+class _BadQuote(InputError):
+    pass
+
+
 def delimited_rows(lines: Callable[[], Iterator[str]]) -> Rows:
     # CleverCSV tries every combination of the quotes and escapes it sees, so keep its sample small.
     top = "".join(line[:10_000] for line in islice(lines(), 50))[:10_000]
     separator = _separator([line for line in top.split("\n") if line.strip()])
-    return Rows(*collect(_split(lines(), separator)), commas_may_be_decimal=separator != ",")
+    try:
+        cells = collect(_split(lines(), separator))
+    except _BadQuote:  # only now, since in a spreadsheet's file \" is a backslash at the end of a cell
+        cells = collect(_split(map(_unescaped, lines()), separator))
+    return Rows(*cells, commas_may_be_decimal=separator != ",")
+
+
+def _unescaped(line: str) -> str:
+    """R's write.table puts a backslash before a quote."""
+    return line.replace('\\"', '""')
 
 
 def _separator(lines: list[str]) -> str:
@@ -51,7 +64,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
             if letters > MAX_ROW_LETTERS:
                 raise csv.Error
             if separator == " ":
-                yield line.replace("\t", " ").replace('\\"', '""').strip() + "\n"  # R writes a quote as \"
+                yield _unescaped(line).replace("\t", " ").strip() + "\n"
             else:
                 yield padding.sub('"', line) if '" ' in line else line
 
@@ -61,7 +74,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
             letters = 0
             yield row
     except csv.Error:
-        raise InputError(
+        raise _BadQuote(
             f"A quotation mark on or before line {reader.line_num:,} is not closed properly, or a cell is far too "
             "long. Correct it, or save the table as xlsx."
         ) from None

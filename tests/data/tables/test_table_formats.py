@@ -151,3 +151,13 @@ def test_a_damaged_file_gives_a_dataset_or_a_one_line_message(form, place, damag
         assert str(error).isprintable()
     else:
         assert np.isfinite(dataset.train_x).all()
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+@pytest.mark.parametrize(
+    ("written", "meant"), [(r"5\" nail", '5" nail'), (r"say \"hi\"", 'say "hi"'), (r"5\"", '5"'), ("C:\\", "C:\\")]
+)
+def test_rs_escaped_quotes_are_read_with_any_separator_and_a_final_backslash_stays(separator, written, meant):
+    rows = [['"size"', '"kind"'], *([f'"{n}"', f"{n}.5", f'"{written if n % 2 else "screw"}"'] for n in range(1, 9))]
+    table = read("".join(separator.join(row) + "\n" for row in rows))
+    assert [row["kind"] for row in table.first_rows(9)] == [meant, "screw"] * 4
