@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from mlpviz.data.dataset import Dataset
 from mlpviz.data.digits import DIGIT_SETS
 from mlpviz.experiment.editing import usual_values
 from mlpviz.experiment.experiment import Experiment, recipe
@@ -47,9 +48,15 @@ PRESETS = {
 }
 
 
+def on_screen(data: str, table: Dataset | None = None) -> Experiment:
+    """The recipe for a page. On one or two inputs, a table's usual rate leaves the boundary or curve half bent."""
+    usual = recipe(data, table)
+    return usual.updated({"lr": 0.01}) if table and table.train_x.shape[1] <= 2 else usual
+
+
 def with_preset(experiment: Experiment, name: str) -> Experiment:
     """The same data, with the preset's lanes."""
-    plain = recipe(experiment.data, experiment.table)
+    plain = on_screen(experiment.data, experiment.table)
     lanes = usual_values(experiment, experiment.varied) | {setting: plain.setting(setting) for setting in BASICS}
     lanes |= {"seed": experiment.seed[:1], "lanes": None, "lr_changes": (), "typed_weights": (), "columns": "auto"}
     preset = PRESETS[name]

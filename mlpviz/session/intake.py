@@ -12,6 +12,7 @@ from mlpviz.data.symbols import Symbols
 from mlpviz.errors import InputError
 from mlpviz.experiment.editing import unset
 from mlpviz.experiment.experiment import Experiment, recipe
+from mlpviz.experiment.presets import on_screen
 from mlpviz.experiment.settings import TABLE
 from mlpviz.session.files import File, OwnTable, SavedRun, Source
 from mlpviz.session.playhead import Playhead
@@ -143,7 +144,7 @@ def _table_race(file: File, memo: RaceMemo) -> tuple[Experiment, OwnTable]:
 
 def first_race(table: "Dataset") -> Experiment:
     """Whether a hidden layer helps."""
-    return recipe(TABLE, table).updated({"hidden": "0/16,16"})
+    return on_screen(TABLE, table).updated({"hidden": "0/16,16"})
 
 
 def _dataset(own: OwnTable, picks: Picks) -> "Dataset":

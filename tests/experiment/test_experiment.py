@@ -2,10 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mlpviz.data.tables import open_table
 from mlpviz.errors import InputError
 from mlpviz.experiment.experiment import Experiment, recipe
 from mlpviz.experiment.kinds import Choice, Layers, Number, Record, Several
+from mlpviz.experiment.presets import with_preset
 from mlpviz.experiment.settings import COMPARABLE, SETTINGS, TABLE
+from mlpviz.session.intake import first_race
 
 
 def values(kind):
@@ -163,3 +166,10 @@ def test_regression_always_uses_squared_error():
 def test_a_lane_with_no_hidden_layer_is_not_named_for_an_activation(settings, labels):
     race = Experiment(hidden=0).updated(settings)
     assert [race.label(lane) for lane in race.lanes] == labels
+
+
+@pytest.mark.parametrize(("inputs", "rate"), [(1, 0.01), (2, 0.01), (3, 0.003)])
+def test_a_narrow_table_starts_faster_on_the_page_and_commands_keep_their_numbers(inputs, rate):
+    table = open_table(([[n * k % 7 for k in range(1, inputs + 1)] for n in range(20)], [0, 1] * 10))
+    assert first_race(table).lr == with_preset(first_race(table), "depth").lr == (rate,)
+    assert recipe("table", table).lr == (0.003,)
