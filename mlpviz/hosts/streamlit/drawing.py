@@ -153,7 +153,7 @@ class Drawer:
     def _draw_table(self, control: Control) -> None:
         formats = {name: st.column_config.NumberColumn(format=form) for name, form in control.options.items()}
         if not control.act:
-            st.dataframe(control.rows, hide_index=True, column_config=formats)
+            st.dataframe(control.rows, hide_index=True, column_config=formats, placeholder="")
             return
 
         def row(held: Any) -> int:
@@ -169,6 +169,7 @@ class Drawer:
             key=key,
             height=min(38 + 35 * len(control.rows), 283),
             column_config=formats,
+            placeholder="",
             on_select=changed,
             selection_mode=["single-row-required", "single-cell"],
             selection_default={"selection": {"rows": [control.value]}},
