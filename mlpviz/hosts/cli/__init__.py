@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from mlpviz.errors import InputError, within_memory
+from mlpviz.errors import InputError, printable, within_memory
 from mlpviz.hosts.cli.spelling import spell_out_what_cannot_be_encoded
 from mlpviz.hosts.streamlit.serve import serve
 
@@ -85,5 +85,6 @@ def main(arguments: list[str] | None = None) -> None:
         message, code = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1
     except click.Abort:
         message, code = "Interrupted.", 130
-    click.echo(f"mlpviz: {' '.join(message.split())}", err=True)
+    line = " ".join(map(str.strip, message.splitlines()))  # spaces within a file's or a sheet's name stay
+    click.echo(f"mlpviz: {printable(line)}", err=True)
     sys.exit(code)

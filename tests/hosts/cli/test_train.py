@@ -40,6 +40,7 @@ def test_the_table_names_the_lanes_and_a_diverged_one_says_so(mlpviz_command):
     [
         ("train", "Name the data"),
         ("train spirl", "neither a file nor"),
+        (["train", "two  spaces.csv"], '"two  spaces.csv" is neither'),
         ("train spiral --lr fast", 'lr cannot be "fast"'),
         ("train spiral --hidden 10x4096", "weights in all"),
         ("train spiral --epochs 0", "no stop epoch"),
