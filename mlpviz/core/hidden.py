@@ -1,7 +1,8 @@
 """One hidden layer's way from its weighted sums to its output, and back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -10,6 +11,7 @@ from mlpviz.core.activations import Activation
 from mlpviz.core.architecture import Architecture, Parts
 from mlpviz.core.arrays import Floats
 from mlpviz.core.buffers import Buffers
+from mlpviz.core.calls import SMALL, Call
 from mlpviz.core.dropout import Dropout
 from mlpviz.core.normalisation import Norm
 from mlpviz.core.skip import Skip
@@ -29,53 +31,56 @@ class Hidden(ABC):
 
     def _group(self, activations: Sequence[Activation], z: Floats, response: Floats, slope: Floats) -> None:
         """Neighbouring lanes with one activation share its calls."""
-        self._lanes, self._applying, self._sloping = [], [], []
+        self._lanes = []
+        self._applying: list[Call] = []
+        self._sloping: list[Call] = []
         for f, neighbours in groupby(range(len(activations)), activations.__getitem__):
             indices = list(neighbours)
             lanes, (apply, differentiate) = slice(indices[0], indices[-1] + 1), f.write()
             self._lanes.append((f, lanes))
-            self._applying.append((apply, z[lanes], response[lanes]))
-            self._sloping.append((differentiate, z[lanes], response[lanes], slope[lanes]))
+            self._applying.append(partial(apply, z[lanes], response[lanes]))
+            self._sloping.append(partial(differentiate, z[lanes], response[lanes], slope[lanes]))
 
     def stuck_shares(self) -> Floats:
         """For each lane, the share of saturated or dead units."""
         return np.concatenate([f.stuck_share(self.z[lanes], self.response[lanes]) for f, lanes in self._lanes])
 
     @abstractmethod
-    def forward(self, training: bool) -> Floats:
-        """From `sum` to `extended`, which it returns."""
+    def forward(self, training: bool) -> Iterator[Call]:
+        """From `sum` to `extended`."""
 
     @abstractmethod
-    def backward(self, gradients: Parts) -> Floats:
-        """From `error` to `delta`, which it returns."""
+    def backward(self, gradients: Parts) -> Iterator[Call]:
+        """From `error` to `delta`."""
 
 
 class Plain(Hidden):
     """a = f(z). Unless z is kept, a overwrites it."""
 
     def __init__(self, activations: Sequence[Activation], buffers: Buffers, depth: int, units: int, keep_z: bool):
-        # Room for the constant input keeps all buffers contiguous, which NumPy's fast loops need.
-        self.extended, self._delta, self._slope = (
-            buffers.by_row(name, units + 1) for name in (f"a{depth % 2}", "delta", "slope")
-        )
-        z = buffers.by_row("z", units + 1) if keep_z else self.extended
-        self.sum = self.z = z[..., :-1]
-        self.response = self.a = self.extended[..., :-1]
-        self.error = self.delta = self._delta[..., :-1]
-        self._constant, self.transposed = self.extended[..., -1], self.extended.swapaxes(1, 2)
-        self._group(activations, z, self.extended, self._slope)
+        self.extended = buffers.by_row(f"a{depth % 2}", units + 1)
+        self.a, self.transposed = self.extended[..., :-1], self.extended.swapaxes(1, 2)
+        # NumPy's fast loops need contiguous buffers, so all have room for the constant input. But one small lane
+        # does without, and copies a: only then can its products take the quick way of `calls.product`.
+        copies = buffers.lanes == 1 and units > 1 and 1 < buffers.batch <= SMALL // units
+        width = units if copies else units + 1
+        response = buffers.by_row("response", width) if copies else self.extended
+        z = buffers.by_row("z", width) if keep_z else response
+        self._delta, self._slope = buffers.by_row("delta", width), buffers.by_row("slope", width)
+        self.sum = self.z = z[..., :units]
+        self.response = response[..., :units]
+        self.error = self.delta = self._delta[..., :units]
+        self.extended[..., -1] = 1
+        self._extend = partial(self.a.__setitem__, ..., response) if copies else partial(response[..., -1].fill, 1)
+        self._group(activations, z, response, self._slope)
 
-    def forward(self, training: bool) -> Floats:
-        for apply, z, a in self._applying:
-            apply(z, a)
-        self._constant.fill(1)
-        return self.extended
+    def forward(self, training: bool) -> Iterator[Call]:
+        yield from self._applying
+        yield self._extend
 
-    def backward(self, gradients: Parts) -> Floats:
-        for differentiate, z, a, slope in self._sloping:
-            differentiate(z, a, slope)
-        self._delta *= self._slope
-        return self.delta
+    def backward(self, gradients: Parts) -> Iterator[Call]:
+        yield from self._sloping
+        yield partial(np.multiply, self._delta, self._slope, self._delta)
 
 
 class Block(Hidden):
@@ -105,26 +110,23 @@ class Block(Hidden):
             before[-1].bypassed = self.error
         self._group(activations, self.z, self.response, self.delta)
 
-    def forward(self, training: bool) -> Floats:
+    def forward(self, training: bool) -> Iterator[Call]:
         if self.norm:
-            self.norm.forward(self.sum, self.z, training)
-        for apply, z, response in self._applying:
-            apply(z, response)
-        branch = self.dropout.forward(self.depth, self.response, self.a) if self.dropout else self.response
-        if self.skip:
-            self.skip.forward(branch, self.a)
-        return self.extended
-
-    def backward(self, gradients: Parts) -> Floats:
-        if self.bypassed is not None:
-            self.error += self.bypassed
-        for differentiate, z, response, slope in self._sloping:
-            differentiate(z, response, slope)
-        self.delta *= self.error
-        if self.skip:
-            self.skip.backward(self.delta)
+            yield partial(self.norm.forward, self.sum, self.z, training)
+        yield from self._applying
         if self.dropout:
-            self.dropout.backward(self.depth, self.delta)
+            yield partial(self.dropout.forward, self.depth, self.response, self.a)
+        if self.skip:
+            yield partial(self.skip.forward, self.a if self.dropout else self.response, self.a)
+
+    def backward(self, gradients: Parts) -> Iterator[Call]:
+        if self.bypassed is not None:
+            yield partial(np.add, self.error, self.bypassed, self.error)
+        yield from self._sloping
+        yield partial(np.multiply, self.delta, self.error, self.delta)
+        if self.skip:
+            yield partial(self.skip.backward, self.delta)
+        if self.dropout:
+            yield partial(self.dropout.backward, self.depth, self.delta)
         if self.norm:
-            self.norm.backward(self.delta, gradients)
-        return self.delta
+            yield partial(self.norm.backward, self.delta, gradients)

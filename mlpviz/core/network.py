@@ -7,7 +7,7 @@
 A bias is the weight of one more input that is always 1, so `layers[l]` is W with b as its last row and each line
 above is one matmul. Python's lists count from 0: `layers[0]` is W[1].
 
-This is written for speed. `reference.py` is the same network written to be read.
+This is written for speed, as `calls.py` explains. `reference.py` is the same network written to be read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ from mlpviz.core.architecture import parameter_count as parameter_count
 from mlpviz.core.architecture import split_layers as split_layers
 from mlpviz.core.arrays import Floats
 from mlpviz.core.buffers import Buffers
+from mlpviz.core.calls import Call, multiplier, product
 from mlpviz.core.dropout import Dropout
 from mlpviz.core.hidden import Block, Hidden, Plain
 from mlpviz.core.losses import Loss
@@ -60,6 +61,12 @@ class Signals:
         # (lanes, batch, outputs), stored output by output: NumPy is slow at reducing a short innermost axis.
         outputs = np.zeros((3, network.sizes[-1], network.lanes, batch), dtype).transpose(0, 2, 3, 1)
         self.z, self.prediction, self.delta = outputs
+        self.sums = [*(hidden.sum for hidden in self.hidden), self.z]
+        self.deltas = [*(hidden.delta for hidden in self.hidden), self.delta]
+        # The two passes through these buffers, which the network writes down when it first needs them.
+        self.forward_calls: dict[bool, list[Call]] = {}
+        self.backward_calls: list[Call] = []
+        self.gradients: Parts | None = None  # where the backward calls write
 
 
 class Network:
@@ -86,7 +93,6 @@ class Network:
         self.layers = self.parts.layers
         self.weights = [layer[:, :-1] for layer in self.layers]  # (lanes, fan_in, fan_out)
         self.biases = [layer[:, -1] for layer in self.layers]  # (lanes, fan_out)
-        self._transposed = [weights.swapaxes(1, 2) for weights in self.weights]
         self._signals: dict[tuple[int, bool], Signals] = {}
         self.clear(slice(None))
 
@@ -116,11 +122,19 @@ class Network:
         """
         if signals.dropout:
             signals.dropout.draw(update)
-        a = x
-        for layer, hidden in zip(self.layers, signals.hidden, strict=False):
-            matmul(a, layer, hidden.sum)
-            a = hidden.forward(training)
-        return self.loss.output(matmul(a, self.layers[-1], signals.z), signals.prediction)
+        if training not in signals.forward_calls:
+            signals.forward_calls[training] = list(self._onward(signals, training))
+        matmul(x, self.layers[0], signals.sums[0])
+        for call in signals.forward_calls[training]:
+            call()
+        return signals.prediction
+
+    def _onward(self, signals: Signals, training: bool) -> Iterator[Call]:
+        """From the first layer's sums to the prediction."""
+        for hidden, layer, sums in zip(signals.hidden, self.layers[1:], signals.sums[1:], strict=True):
+            yield from hidden.forward(training)
+            yield product(hidden.extended, layer, sums)
+        yield from self.loss.predicting(signals.z, signals.prediction)
 
     def backward(
         self, x: Floats, targets: Floats, signals: Signals, gradients: Parts, sample_weights: Floats | None = None
@@ -129,13 +143,19 @@ class Network:
         delta = np.subtract(signals.prediction, targets, signals.delta)
         if sample_weights is not None:
             delta *= sample_weights[:, None]
-        layers = gradients.layers
+        if signals.gradients is not gradients:
+            signals.gradients, signals.backward_calls = gradients, list(self._back(signals, gradients))
+        for call in signals.backward_calls:
+            call()
+        multiplier(x.shape[-2])(x.mT, signals.deltas[0], gradients.layers[0])
+
+    def _back(self, signals: Signals, gradients: Parts) -> Iterator[Call]:
+        """From the output layer's delta to the first layer's, with the gradients of all but that one."""
         for depth in range(len(signals.hidden), 0, -1):
-            hidden = signals.hidden[depth - 1]
-            matmul(hidden.transposed, delta, layers[depth])
-            matmul(delta, self._transposed[depth], hidden.error)
-            delta = hidden.backward(gradients)
-        matmul(x.swapaxes(-1, -2), delta, layers[0])
+            hidden, delta = signals.hidden[depth - 1], signals.deltas[depth]
+            yield product(hidden.transposed, delta, gradients.layers[depth])
+            yield product(delta, self.weights[depth].mT, hidden.error)
+            yield from hidden.backward(gradients)
 
     def gradient(
         self, x: Floats, targets: Floats, signals: Signals, training: bool = False, update: int | None = None
@@ -146,6 +166,7 @@ class Network:
             self.forward(x, signals, training, update)
             self.backward(x, targets, signals, self.architecture.split(summed))
             summed /= max(x.shape[-2], 1)
+        signals.gradients, signals.backward_calls = None, []  # or they would keep the result alive
         return summed
 
     def passes(self, x: Floats, keep: bool = False) -> Iterator[tuple[slice, Signals]]:

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import validate_data
 
 from mlpviz.core.arrays import Floats
-from mlpviz.core.losses import CROSS_ENTROPY, SQUARED_ERROR, Loss
+from mlpviz.core.losses import CROSS_ENTROPY, SQUARED_ERROR, Loss, each
 from mlpviz.errors import InputError, quoted, within_memory
 from mlpviz.estimator.parameters import check_choice
 from mlpviz.estimator.perceptron import Perceptron
@@ -23,7 +23,10 @@ def _half_deviance(z: Floats, counts: Floats) -> Floats:
     return np.asarray((counts * (logs - z - 1) + np.exp(z)).sum(-1))
 
 
-REGRESSION_LOSSES = {"squared_error": SQUARED_ERROR, "poisson": Loss("poisson", "Poisson", np.exp, _half_deviance)}
+REGRESSION_LOSSES = {
+    "squared_error": SQUARED_ERROR,
+    "poisson": Loss("poisson", "Poisson", each(np.exp), _half_deviance),
+}
 
 
 class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
@@ -54,7 +57,7 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         z = self._last_sums(X)
-        return CROSS_ENTROPY.output(z, z)
+        return CROSS_ENTROPY.output(z)
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         """Finite even where the probability is too small for a float."""
@@ -112,7 +115,7 @@ class MLPRegressor(MultiOutputMixin, RegressorMixin, Perceptron):  # type: ignor
 
     def predict(self, X: ArrayLike) -> Floats:
         z = self._last_sums(X)
-        values = self._loss().output(z, z)
+        values = self._loss().output(z)
         return values[:, 0] if values.shape[1] == 1 else values
 
     def _samples(self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, fresh: bool) -> Samples:

@@ -124,7 +124,7 @@ def test_one_step_of_the_squared_error_network_worked_by_hand():
 def test_a_confidently_wrong_network_has_a_finite_loss():
     z = np.array([[1000, 0], [0, 0]], np.float32)
     np.testing.assert_allclose(CROSS_ENTROPY.per_sample(z, np.eye(2)[[1, 1]]), [1000, log(2)], rtol=1e-6)
-    np.testing.assert_array_equal(CROSS_ENTROPY.output(z, np.empty_like(z)), [[1, 0], [0.5, 0.5]])
+    np.testing.assert_array_equal(CROSS_ENTROPY.output(z), [[1, 0], [0.5, 0.5]])
 
 
 def test_many_rows_are_predicted_in_pieces_with_the_same_result():
