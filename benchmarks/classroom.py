@@ -19,9 +19,11 @@ from websockets.asyncio.client import connect
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # so that it also runs as a plain script
 from benchmarks.harness import Server, chromium, stage_value, wait_for_stage
+from benchmarks.page import milliseconds
 
 JOIN_SECONDS = 0.15  # between one viewer and the next
 REPLY_TIMEOUT = 30
+PAUSING_SECONDS = 15  # the class plays on for this long, while Chromium pauses now and then
 
 
 def split_parts(message):
@@ -137,6 +139,17 @@ def browser_rate(page, start, end):
     return (stage_value(page, "painted") - first) / (time.monotonic() - began)
 
 
+def pauses(page, end):
+    """Milliseconds from each click on Pause to the sharp frame."""
+    waits = []
+    while time.monotonic() < end - 3:
+        pause = page.get_by_role("button", name="Pause").click
+        waits.append(milliseconds(page, pause, "now.playing === 'false' && now.waiting === 'false'", "click"))
+        page.get_by_role("button", name="Play").click()
+        page.wait_for_timeout(700 + 170 * len(waits))  # so that the pauses fall at all places in the queue
+    return waits
+
+
 def classroom(viewers, same_link=False, seconds=20, linger=0):
     with Server() as server, chromium() as browser, ThreadPoolExecutor(1) as pool:
         page, faults = browser.new_page(viewport={"width": 1440, "height": 900}), []
@@ -146,13 +159,14 @@ def classroom(viewers, same_link=False, seconds=20, linger=0):
         alone, now = server.rss_mb(), time.monotonic()
         start = now + JOIN_SECONDS * viewers + 3
         end = start + seconds
+        leave_at = end + PAUSING_SECONDS
         crowd = [Viewer(f"v{number}", f"seed={0 if same_link else number}") for number in range(1, viewers)]
 
         async def attend():
             await asyncio.gather(
                 *(
                     viewer.watch(
-                        server.port, now + JOIN_SECONDS * number, start + 0.8 * seconds * number / viewers, end
+                        server.port, now + JOIN_SECONDS * number, start + 0.8 * seconds * number / viewers, leave_at
                     )
                     for number, viewer in enumerate(crowd)
                 )
@@ -161,6 +175,7 @@ def classroom(viewers, same_link=False, seconds=20, linger=0):
         lesson = pool.submit(asyncio.run, attend())
         in_chromium = browser_rate(page, start, end)
         rss = server.rss_mb()
+        paused = pauses(page, leave_at)
         lesson.result()
         page.close()
         rates = [in_chromium, *(viewer.rates(start, end)[0] for viewer in crowd)]
@@ -176,6 +191,8 @@ def classroom(viewers, same_link=False, seconds=20, linger=0):
             "fps_chromium": round(in_chromium, 1),
             "epochs_a_second": round(float(np.median([v.rates(start, end)[1] for v in crowd])), 1) if crowd else None,
             "response_p95_ms": round(1000 * float(np.percentile(responses, 95))) if responses else None,
+            "pause_median_ms": round(float(np.median(paused))),
+            "pause_longest_ms": round(max(paused)),
             "errors": len(errors) + (server.process.poll() is not None),
             "rss_mb": round(rss),
             "rss_mb_one_viewer": round(alone),

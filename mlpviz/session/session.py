@@ -21,6 +21,7 @@ from mlpviz.session.pool import Pool
 from mlpviz.session.race import DIGITS
 from mlpviz.session.viewing import Viewing
 from mlpviz.stage.requests import Drawing, Name, Request, SweepRequest, parse
+from mlpviz.stage.turns import Patience, endless
 
 
 class Entry(BaseModel):
@@ -115,15 +116,18 @@ class Session:
         race = desk.race if desk.shows_race else desk.bench.race if desk.page == "sweep" else None
         return Entry(name=self._entry, race=race.name if race else "")
 
-    def answer(self, module: str, message: object = None) -> bytes:
-        """The reply to a message from the stage, the pad or the sweep. With no message, what a new one starts from."""
+    def answer(self, module: str, message: object = None, patient: Patience = endless) -> bytes:
+        """The reply to a message from the stage, the pad or the sweep. With no message, what a new one starts from.
+
+        A host whose viewer cannot be heard until this returns gives `patient`, to cut a wait for frames short.
+        """
         desk, viewing = self.desk, self._viewing
         try:
             if module == "stage" and desk.playhead:
                 request = parse(Request, message)
                 with self._lock, self._new_entry(only_if=any(each.makes_history for each in request.actions)):
                     self._changes += viewing.hear_stage(request)
-                reply = viewing.stage(request)
+                reply = viewing.stage(request, patient)
                 self._changes += desk.page == "lessons" and desk.course.notice_the_end()
             elif module == "pad" and desk.page == DIGITS:
                 drawing = parse(Drawing, message)

@@ -15,7 +15,7 @@ from mlpviz.stage.boards.digit_race import board_for
 from mlpviz.stage.boards.pixels import PixelBoard
 from mlpviz.stage.playback import Batch, default_speed, scene
 from mlpviz.stage.requests import Drawing, Request, SweepRequest, Wiring
-from mlpviz.stage.turns import TURNS
+from mlpviz.stage.turns import TURNS, Patience
 from mlpviz.training.run import Run
 
 MOST_CLIENTS = 10
@@ -94,7 +94,7 @@ class Viewing:
             self._playhead().hear(request)
         return bool(actions)
 
-    def stage(self, request: Request) -> bytes:
+    def stage(self, request: Request, patient: Patience) -> bytes:
         desk, head, origin, scene_id = self.desk, self._playhead(), self.origin(), self.scene_id()
         run = desk.course.run if desk.page == "lessons" else desk.race.run
         board = self._board(run)
@@ -113,7 +113,7 @@ class Viewing:
         if request.scene != scene_id:
             with TURNS.take(urgent=True), run.lock:
                 header["scene"] = scene(run, board) | {"id": scene_id, "origin": origin, "editable": self.editable}
-        batch = Batch(run, board, request, self.compress).make()
+        batch = Batch(run, board, request, self.compress).make(patient)
         if heard and origin.endswith(head.token):  # else a control moved the playhead while the frames were made
             head.served(request, batch.epoch)
         return b"".join([wire.part(header | batch.header, self.compress), *batch.frames])

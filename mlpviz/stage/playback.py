@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from contextlib import suppress
 from math import floor, inf
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from mlpviz.stage.board import Board, Payload, View
 from mlpviz.stage.boards.curves import horizon
 from mlpviz.stage.palette import lane_colour
 from mlpviz.stage.requests import SPEEDS, Request
-from mlpviz.stage.turns import TURN_SECONDS, TURNS
+from mlpviz.stage.turns import TURN_SECONDS, TURNS, LeftTheQueue, Patience, endless
 from mlpviz.training.run import Run
 
 FRAMES_A_SECOND = 60
@@ -108,22 +109,30 @@ class Batch:
         self.header: dict[str, Any] = {"ms": 0, "dark": request.dark}
         self.frames: list[bytes] = []
         self._spent = 0.0
+        # A frame costs less to draw than its training does, so in a throng smaller steps give many more frames.
+        self._pace = 0.5 if TURNS.thronged else 1
 
-    def make(self) -> "Batch":
+    def make(self, patient: Patience = endless) -> "Batch":
+        """Frames for playing end where the patience does, even before the first. A seek is always answered."""
+        with suppress(LeftTheQueue):
+            self._take_turns(endless if self.request.seek else patient)
+        return self
+
+    def _take_turns(self, patient: Patience) -> None:
         # Under load, each viewer gets one turn a batch, so frames come slower and the queue stays short.
         # A machine that is merely slow has no queue, and short batches would go mostly on their curves and verdicts.
         allowed = TURN_SECONDS if self.view.crowded and not TURNS.slow else BATCH_SECONDS
         finished = False
         while not finished:
-            with TURNS.take(urgent=self.request.seek), self.run.lock:
+            with TURNS.take(self.request.seek, patient), self.run.lock:
                 began = perf_counter()
                 finished = self._work(began + min(TURN_SECONDS, allowed - self._spent))
                 self._spent += perf_counter() - began
                 finished |= self._spent >= (allowed if self.frames else min(allowed, CATCH_UP_SECONDS))
+                finished |= not patient()
                 if finished:
                     self._finish()
                 self.run.checkpoints.remember(self.run.checkpoint())
-        return self
 
     def _work(self, deadline: float) -> bool:
         """Add frames until the deadline. True when the batch is complete."""
@@ -167,7 +176,7 @@ class Batch:
     def _next_epoch(self) -> float:
         """Frames fall on a grid, so that viewers at one speed ask for the same moments."""
         speed, update = SPEEDS[self.request.speed], self.run.update_length()
-        gap = max(speed / FRAMES_A_SECOND, update)
+        gap = max(self._pace * speed / FRAMES_A_SECOND, update)
         self.header["ms"] = 1000 * gap / speed if 0 < speed < inf else 0 if speed else SINGLE_UPDATE_MS
         return self.stop if speed == inf else min(round((floor(self.epoch / gap + 1e-3) + 1) * gap, 9), self.stop)
 

@@ -6,10 +6,21 @@ at a time is faster in sum, and a queue makes it fair.
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 TURN_SECONDS = 0.05  # how long one turn should last
+GLANCE_SECONDS = 0.04  # how often someone in the queue checks that they still want their turn
+
+Patience = Callable[[], bool]  # False once something more pressing is held up by the wait
+
+
+def endless() -> bool:
+    return True
+
+
+class LeftTheQueue(Exception):
+    pass
 
 
 class Turns:
@@ -26,18 +37,28 @@ class Turns:
     def crowded(self) -> bool:
         return self.slow or self.crowd > 1.5
 
+    @property
+    def thronged(self) -> bool:
+        """Whether a turn comes round so seldom that no one's frames keep up with the screen."""
+        return self.crowd > 8
+
     @contextmanager
-    def take(self, urgent: bool = False) -> Iterator[None]:
+    def take(self, urgent: bool = False, patient: Patience = endless) -> Iterator[None]:
         """Not re-entrant. `urgent` is for a person who has just asked for something and is watching for it."""
-        ticket = threading.Event()
+        ticket, own = threading.Event(), self._urgent if urgent else self._waiting
         with self._guard:
             self.crowd += 0.1 * (len(self._waiting) + self._busy - self.crowd)
             if self._busy:
-                (self._urgent if urgent else self._waiting).append(ticket)
+                own.append(ticket)
             else:
                 self._busy = True
                 ticket.set()
-        ticket.wait()
+        while not ticket.wait(GLANCE_SECONDS):
+            if not patient():
+                with self._guard:
+                    if not ticket.is_set():
+                        own.remove(ticket)
+                        raise LeftTheQueue
         try:
             yield
         finally:

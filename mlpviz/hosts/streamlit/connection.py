@@ -13,6 +13,7 @@ import streamlit as st
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
+from mlpviz.hosts.streamlit import internals
 from mlpviz.hosts.streamlit.tabs import TABS
 from mlpviz.hosts.streamlit.widgets import Widgets
 from mlpviz.session import PAGES, Entry, Page, Session
@@ -116,7 +117,7 @@ class Connection:
         if fresh or reply is None or reply.showing != (session, session.showing(module)):
             self._holds = holds if fresh and isinstance(holds, int) else self._holds
             before = session.showing(module)
-            content = session.answer(module, message if fresh else None)
+            content = session.answer(module, message if fresh else None, internals.holds_nothing_up)
             # A control may have changed the race on another thread while the frames were made.
             showing = session.showing(module) if self.drawn else before
             reply = self.replies[key] = Reply(message, (session, showing), next(self._numbers), content)

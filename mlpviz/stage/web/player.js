@@ -104,7 +104,7 @@ export class Player {
   }
 
   pump(now = performance.now()) {
-    const busy = this.host.busy();
+    const busy = this.host.busy(Boolean(this.goal) && !this.pending);
     const overdue = this.pending && now - this.pending.at > Math.max(RETRY_MS, 3 * this.roundTrip);
     const silent = busy === "offline" || overdue || (this.silent && this.pending);
     if (Boolean(silent) !== this.silent) {

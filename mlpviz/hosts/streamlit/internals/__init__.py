@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mlpviz.session import File
@@ -52,6 +53,13 @@ def take_uploads(held: list[object]) -> list[File]:
     for file in files if context else ():
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
     return [File(file.name, file.getvalue()) for file in files]
+
+
+def holds_nothing_up() -> bool:
+    """Whether this run is a fragment's alone, and the browser has sent nothing since it began."""
+    context = get_script_run_ctx()
+    requests = context and context.fragment_ids_this_run and context.script_requests
+    return bool(requests and requests._state is ScriptRequestType.CONTINUE)
 
 
 def when_gone(gone: Callable[[bool], None]) -> None:

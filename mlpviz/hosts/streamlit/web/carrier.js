@@ -5,11 +5,14 @@ const QUIET_MS = 120;
 const mounted = new WeakMap();
 let tab;
 let quietUntil = 0;
+let sender; // of the message that Streamlit is working on, if it has nothing else to do
 
 // Streamlit merges a widget's change with a message sent in the same instant, which costs the change a second run.
 for (const name of ["pointerdown", "click", "keydown"]) {
   const heard = ({ target }) => {
-    if (target !== document.body && !target.closest?.(".mv")) quietUntil = performance.now() + QUIET_MS;
+    if (target === document.body || target.closest?.(".mv")) return;
+    quietUntil = performance.now() + QUIET_MS;
+    sender = undefined;
   };
   window.addEventListener(name, heard, true);
 }
@@ -26,10 +29,14 @@ async function build(entry, name, places, page) {
   await useStyles("stage.css");
   entry.root.className = "mv";
   entry.view = module.default(entry.root, {
-    send: (message) => entry.component.setStateValue("message", { message, holds: tab.holds }),
-    busy() {
+    send(message) {
+      sender = entry;
+      entry.component.setStateValue("message", { message, holds: tab.holds });
+    },
+    busy(overtaking) {
       if (!page.isConnected()) return "offline";
-      return tab.isBehind || performance.now() < quietUntil || page.isRunning();
+      // A message can cost the run that it overtakes its output, which is no loss if that is only an unwanted reply.
+      return tab.isBehind || performance.now() < quietUntil || (page.isRunning() && !(overtaking && sender === entry));
     },
     assetUrl: (file) => `${places.plotly}${file}`,
   });
@@ -47,6 +54,7 @@ export async function carry(component, places, page, Address) {
     mounted.set(parentElement, entry);
   }
   const entry = Object.assign(mounted.get(parentElement), { component });
+  if (envelope.reply !== entry.reply) sender = undefined;
   tab.receive(envelope);
   await entry.built;
   if (entry.root.isConnected) entry.view?.update(envelope.reply === entry.reply || !reply.length ? undefined : reply);
