@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.harness import SEVEN, STAGE, Relay, Server, chromium, draw, report, stage_value, wait_for_stage
+from benchmarks.playground import ONE_NETWORK, playground_rate
 
 # Timed inside the page, from the input event to the changed attribute, so that Playwright's own delays do not count.
 STOPWATCH = """([selector, condition, event]) => {
@@ -111,6 +112,18 @@ def race(browser, server):
             began = time.monotonic()
             page.get_by_role("button", name=f"Download the {name}").wait_for()
             report(f"{name} of 480 epochs, 200 frames", time.monotonic() - began, "s")
+
+
+def one_network(browser, server):
+    """On the screen and flat out, beside TensorFlow Playground."""
+    if rate := playground_rate(browser):
+        with opened(browser, server.url + ONE_NETWORK) as page:
+            wait_for_stage(page, "stage.epoch > 0")
+            page.get_by_label("Speed").select_option("flat out")
+            page.wait_for_timeout(1500)
+            frames, epochs, _ = rates(page, server)
+            report(f"one 8-8 network flat out ({frames:.0f} frames/s)", epochs, "epochs/s")
+            report(f"the same against Playground's {rate:.0f} epochs/s", epochs / rate, "times")
 
 
 def delay(browser, server):
@@ -267,7 +280,7 @@ def main(chosen=()):
                 wait_for_stage(page, "stage.epoch > 0")
                 report("page request to first moving boundary, first visit", time.monotonic() - page.began, "s")
                 page.wait_for_timeout(4000)
-            for section in (race, delay, sizes, digits, tables, pages, neighbours, long_run):
+            for section in (race, one_network, delay, sizes, digits, tables, pages, neighbours, long_run):
                 if section.__name__ in chosen or not (chosen or section is long_run):
                     section(browser, server)
 

@@ -1,14 +1,12 @@
 """The site beside TensorFlow Playground, in headless Chromium at 1440x900. Give section names to run only those.
 
-Playground is a build of it in the folder playground inside MLPVIZ_TEST_DATA. MLPVIZ_SITE names a site that is built
-already. Slowing the worker needs Linux and two cores.
+MLPVIZ_SITE names a site that is built already. Slowing the worker needs Linux and two cores.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -17,12 +15,11 @@ import psutil
 
 from benchmarks.harness import SEVEN, chromium, draw, report, stage_value, wait_for_stage
 from benchmarks.page import milliseconds
+from benchmarks.playground import FOLDER, ONE_NETWORK, PLAYGROUND, a_second, playground_rate
 from benchmarks.static import Static, gzipped_size
 from mlpviz.hosts.site.build import build
 
 READER = '[data-testid="reader"]'
-PLAYGROUND = "index.html#activation=tanh&batchSize=10&dataset=spiral&networkShape=8,8&learningRate=0.03"
-ONE_NETWORK = "?classes=2&points=500&test_share=0.5&hidden=8,8&activation=tanh&init_scale=1&lr=0.03&epochs=none"
 # Noted inside the page, in milliseconds since it was asked for.
 MOMENTS = """globalThis.moments = {};
 const note = (name, when) => when && (moments[name] ??= performance.now());
@@ -48,12 +45,6 @@ def moment(page, name):
     return page.wait_for_function(f"globalThis.moments?.{name}", polling=100).json_value() / 1000
 
 
-def a_second(page, read, seconds=4):
-    began, first = time.monotonic(), read()
-    page.wait_for_timeout(1000 * seconds)
-    return (read() - first) / (time.monotonic() - began)
-
-
 def megabytes_by(page, server, seconds):
     """Gzipped, of the files that the page or its worker had asked for by then."""
     deadline = page.evaluate("performance.timeOrigin") / 1000 + seconds
@@ -61,11 +52,10 @@ def megabytes_by(page, server, seconds):
 
 
 def playground(browser, site):
-    folder = Path(os.environ.get("MLPVIZ_TEST_DATA", "")) / "playground"
-    if not folder.is_dir():
-        print("No build of Playground was found.")
+    if not (rate := playground_rate(browser)):
         return
-    with Static(folder) as server:
+    report("Playground: one 8-8 network, a frame for each epoch", rate, "epochs/s")
+    with Static(FOLDER) as server:
         starts = []
         for _ in range(3):
             with opened(browser, server.url + PLAYGROUND) as page:
@@ -73,8 +63,6 @@ def playground(browser, site):
         with opened(browser, server.url + PLAYGROUND) as page:
             report("Playground: download", megabytes_by(page, server, moment(page, "moving")), "MB")
             report("Playground: first moving boundary", median(starts), "s")
-            rate = a_second(page, lambda: int(page.inner_text("#iter-number").replace(",", "")))
-            report("Playground: one 8-8 network, a frame for each epoch", rate, "epochs/s")
 
 
 def start(browser, site):

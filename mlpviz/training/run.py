@@ -75,6 +75,8 @@ class Run:
         if not 0 <= moment < inf:
             raise InputError(f"Cannot go to epoch {moment}: epochs count up from 0.")
         self._mend()
+        if moment == self.epoch:
+            return True
         nearest = self.checkpoints.latest(moment)
         if not nearest.epoch <= self.epoch <= moment:
             self.restore(nearest)

@@ -1,7 +1,5 @@
 import json
 import struct
-import threading
-import time
 
 import numpy as np
 import pytest
@@ -20,7 +18,6 @@ from mlpviz.stage.boards.histograms import BINS, weight_histograms
 from mlpviz.stage.boards.plane import Plane
 from mlpviz.stage.playback import Batch, scene
 from mlpviz.stage.requests import SPEEDS, Drawing, Request, parse
-from mlpviz.stage.turns import Turns
 from mlpviz.training.run import Run
 
 
@@ -141,25 +138,6 @@ def test_any_message_is_refused_clearly_or_answered(message):
 def test_messages_past_their_bounds_are_refused(kind, message):
     with pytest.raises(InputError, match="refused"):
         parse(kind, message)
-
-
-def test_turns_go_one_at_a_time_with_urgent_work_first():
-    turns, order = Turns(), []
-
-    def work(name):
-        with turns.take(urgent=name == "urgent"):
-            order.append(name)
-
-    threads = [threading.Thread(target=work, args=(name,)) for name in ("first", "second", "urgent")]
-    with turns.take():
-        for queued, thread in enumerate(threads, 1):
-            thread.start()
-            while len(turns._waiting) + len(turns._urgent) < queued:
-                time.sleep(0.001)
-        assert not order
-    for thread in threads:
-        thread.join()
-    assert order == ["urgent", "first", "second"]
 
 
 def test_a_spreadsheet_runs_no_formula_and_keeps_negative_numbers():

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from mlpviz.hosts.streamlit import internals
 from mlpviz.hosts.streamlit.connection import current
 from mlpviz.hosts.streamlit.drawing import Drawer
+from mlpviz.hosts.streamlit.internals.sockets import send_without_delay
 from mlpviz.hosts.streamlit.tabs import TABS
 from mlpviz.session import PAGES
 from mlpviz.stage.assets import STATIC
@@ -18,9 +19,10 @@ WAIT_SECONDS = 10
 
 
 @cache
-def _limit_blas() -> None:
-    """Idle BLAS threads spin, which alone takes most of a core."""
-    # threadpoolctl remembers the thread that calls it, and this one would keep its viewer's session alive for good.
+def _tune_the_process() -> None:
+    send_without_delay()
+    # Idle BLAS threads spin, which alone takes most of a core. threadpoolctl remembers the thread that calls it, and
+    # this one would keep its viewer's session alive for good.
     with ThreadPoolExecutor(1) as elsewhere:
         elsewhere.submit(threadpool_limits, 1).result()
 
@@ -45,7 +47,7 @@ def _may_have_a_session() -> bool:
 
 
 def main() -> None:
-    _limit_blas()
+    _tune_the_process()
     connection = current()
     internals.when_gone(partial(TABS.leave, connection.name))
     st.set_page_config("mlpviz", str(STATIC / "icon.svg"), layout="wide", initial_sidebar_state=300)

@@ -1,8 +1,10 @@
 """Starts the app."""
 
+import gc
 import re
 import socket
 from contextlib import suppress
+from importlib import import_module
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -20,8 +22,6 @@ _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 def serve(host: str | None, port: int | None, names: tuple[str, ...], base_path: str | None) -> None:
     from streamlit.web.cli import main as streamlit
 
-    from mlpviz.hosts.streamlit.internals.sockets import send_without_delay
-
     arguments = ["run", str((_PACKAGED if _PACKAGED.is_dir() else _ROOT) / "app.py")]
     host = host and host.removeprefix("[").removesuffix("]")
     address = _check_free(host or "127.0.0.1", port or 0)
@@ -38,7 +38,8 @@ def serve(host: str | None, port: int | None, names: tuple[str, ...], base_path:
         click.echo(f"mlpviz is open to your network, at http://{socket.gethostname()}:{port or 8501}/{base_path or ''}")
     elif ":" in address:  # Streamlit would print and open an address without its brackets
         arguments.append(f"--browser.serverAddress=[{address}]")
-    send_without_delay()
+    import_module("mlpviz.hosts.streamlit.app")
+    gc.freeze()  # or every full collection would go through all the imported code, and stall every viewer meanwhile
     streamlit(arguments, prog_name="streamlit")
 
 

@@ -111,7 +111,7 @@ class MapQuality:
     products: float  # multiplications that one frame's maps may take
 
 
-SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(56, 1e8), MapQuality(28, 2e7)
+SHARP, PLAYING, CROWDED = MapQuality(256, 6e8), MapQuality(56, 1e8), MapQuality(24, 2e7)
 _planes: WeakKeyDictionary[Run, tuple[tuple[int, int], Plane]] = WeakKeyDictionary()
 
 

@@ -118,9 +118,9 @@ export class Player {
     if (this.goal || this.lost || (!this.scene && now > this.since + RETRY_MS))
       this.send({ seek: true, ...this.goal }, now);
     else if (this.playing && !this.scene.idle && low && last < this.scene.stop) {
-      // The first batches are short, so that motion starts at once.
+      // The first batches are short, so that motion starts at once. In a long queue a short one comes no sooner.
       const wanted = Math.ceil(Math.max(BATCH_MS, 1.5 * this.roundTrip) / this.frameMs);
-      this.count = Math.min(wanted, MOST_FRAMES, this.count ? 2 * this.count : 8);
+      this.count = Math.min(wanted, MOST_FRAMES, this.roundTrip > BATCH_MS ? Infinity : 2 * this.count || 8);
       this.send({ seek: false, epoch: last, count: this.count }, now);
     }
   }

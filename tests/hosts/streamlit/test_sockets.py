@@ -1,14 +1,13 @@
 import socket
 
-from streamlit.web.server.starlette import starlette_server
-
 from mlpviz.hosts.streamlit.internals.sockets import send_without_delay
 
 
-def test_the_servers_connections_send_small_messages_at_once():
-    send_without_delay()
-    listener, _ = starlette_server._bind_server_socket("127.0.0.1", "127.0.0.1", 0, 1)
-    with listener, socket.create_connection(listener.getsockname()):
-        listener.settimeout(30)
-        with listener.accept()[0] as connection:
-            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+def test_open_and_later_connections_send_without_delay():
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket(type=socket.SOCK_DGRAM):
+        address = listener.getsockname()
+        with socket.create_connection(address), listener.accept()[0] as first:
+            assert not first.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+            send_without_delay()
+            with socket.create_connection(address), listener.accept()[0] as later:
+                assert all(each.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY) for each in (first, later))

@@ -1,22 +1,16 @@
-"""Streamlit's listening socket."""
+"""Streamlit's sockets, which it gives no way to reach."""
 
+import gc
 import socket
-from functools import cache
-
-from streamlit.web.server.starlette import starlette_server
+from contextlib import suppress
 
 
-@cache
 def send_without_delay() -> None:
-    """Call this before the server starts. Connections take the option from the socket that accepts them.
+    """For every open socket of the process. Later connections take the option from the one that accepts them.
 
     A reply is several small messages, and by default the second waits 40 ms for the first to be acknowledged.
     """
-    bind = starlette_server._bind_socket
-
-    def bound(address: str, port: int, backlog: int) -> socket.socket:
-        listener = bind(address, port, backlog)
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return listener
-
-    starlette_server._bind_socket = bound
+    for each in gc.get_objects():
+        if type(each) is socket.socket:
+            with suppress(OSError):  # it is closed, or not TCP
+                each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
