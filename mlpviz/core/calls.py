@@ -4,6 +4,7 @@ A small network's time goes on getting from one NumPy call to the next, not on a
 once for a set of buffers, as a list of such calls, and every batch just runs through the list.
 """
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -12,24 +13,31 @@ import numpy as np
 from mlpviz.core.arrays import Floats
 
 Call = Callable[[], object]
+Multiplier = Callable[[Floats, Floats, Floats], object]
+IN_A_BROWSER = sys.platform == "emscripten"  # where NumPy has no BLAS
+WIDE = 96  # rows and columns of a matrix
 SMALL = 4096  # values; up to here, starting a call takes a good share of its time
 FEW = 4  # columns; up to here, one call for each is quicker than NumPy's reducing and broadcasting
 
 
 def product(a: Floats, b: Floats, out: Floats) -> Call:
-    """out = a @ b in each lane. All three ways round alike, so a lane gives the same numbers alone as in a stack."""
+    """out = a @ b in each lane. The ways round alike, so a lane gives the same numbers alone as in a stack."""
     contiguous = a.flags.forc and b.flags.forc and out.flags.forc
-    if len(out) == 1 and out.size <= SMALL and contiguous and 1 not in out.shape[1:]:
+    if len(out) == 1 and max(b.size, out.size) <= SMALL and contiguous and 1 not in out.shape[1:]:
         # dot knows no lanes and writes only row by row, but starts in under half of matmul's time.
         if out.flags.c_contiguous:
             return partial(a[0].dot, b[0], out[0])
         return partial(b[0].T.dot, a[0].T, out[0].T)
-    return partial(multiplier(a.shape[-1]), a, b, out)
+    return partial(multiplier(*b.shape[1:]), a, b, out)
 
 
-def multiplier(terms: int) -> np.ufunc:
-    """What multiplies matrices whose sums have this many terms. With one term, matmul does without its BLAS."""
-    return np.multiply if terms == 1 else np.matmul
+def multiplier(terms: int, columns: int) -> Multiplier:
+    """The quickest way to (a, b, out) for a matrix b of this shape."""
+    if terms == 1:  # matmul would do this without its BLAS
+        return np.multiply
+    if IN_A_BROWSER and min(terms, columns) >= WIDE:  # matmul would step through b by columns, and miss the cache
+        return lambda a, b, out: np.einsum("...ij,...jk->...ik", a, b, out=out, casting="same_kind")
+    return np.matmul
 
 
 def with_row_total(combine: np.ufunc, values: Floats, total: np.ufunc, out: Floats) -> list[Call]:

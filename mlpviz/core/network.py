@@ -13,7 +13,6 @@ This is written for speed, as `calls.py` explains. `reference.py` is the same ne
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy import matmul
 from numpy.typing import DTypeLike
 
 from mlpviz.core.activations import Activation
@@ -63,6 +62,9 @@ class Signals:
         self.z, self.prediction, self.delta = outputs
         self.sums = [*(hidden.sum for hidden in self.hidden), self.z]
         self.deltas = [*(hidden.delta for hidden in self.hidden), self.delta]
+        # x is new each time, so its two products are the only calls that are not written down beforehand.
+        self.times_first_layer = multiplier(*network.layers[0].shape[1:])
+        self.times_first_delta = multiplier(batch, network.sizes[1])
         # The two passes through these buffers, which the network writes down when it first needs them.
         self.forward_calls: dict[bool, list[Call]] = {}
         self.backward_calls: list[Call] = []
@@ -124,7 +126,7 @@ class Network:
             signals.dropout.draw(update)
         if training not in signals.forward_calls:
             signals.forward_calls[training] = list(self._onward(signals, training))
-        matmul(x, self.layers[0], signals.sums[0])
+        signals.times_first_layer(x, self.layers[0], signals.sums[0])
         for call in signals.forward_calls[training]:
             call()
         return signals.prediction
@@ -147,7 +149,7 @@ class Network:
             signals.gradients, signals.backward_calls = gradients, list(self._back(signals, gradients))
         for call in signals.backward_calls:
             call()
-        multiplier(x.shape[-2])(x.mT, signals.deltas[0], gradients.layers[0])
+        signals.times_first_delta(x.mT, signals.deltas[0], gradients.layers[0])
 
     def _back(self, signals: Signals, gradients: Parts) -> Iterator[Call]:
         """From the output layer's delta to the first layer's, with the gradients of all but that one."""

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlpviz.core.calls import product, with_row_total
+from mlpviz.core.calls import WIDE, multiplier, product, with_row_total
 
 SIZES = st.sampled_from([1, 2, 3, 5, 17, 80])
 
@@ -19,6 +19,15 @@ def test_a_product_has_the_same_bits_for_a_lane_alone_and_in_a_stack(rows, terms
     stacked, out[0] = out[0].copy(), 0
     product(a[:1], b[:1], out[:1])()
     np.testing.assert_array_equal(out[0], stacked)
+
+
+def test_in_a_browser_wide_layers_multiply_another_way_to_the_same_result(monkeypatch):
+    monkeypatch.setattr("mlpviz.core.calls.IN_A_BROWSER", True)
+    rng = np.random.default_rng(0)
+    x, layers, out = rng.random((5, WIDE)), rng.random((2, WIDE, WIDE)), np.empty((2, 5, WIDE + 1), np.float32)
+    assert (multiply := multiplier(WIDE, WIDE)) is not np.matmul
+    multiply(x, layers, out[..., :-1])
+    np.testing.assert_allclose(out[..., :-1], x @ layers, rtol=1e-5)
 
 
 @given(st.integers(1, 7), st.booleans())
