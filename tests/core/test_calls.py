@@ -25,7 +25,8 @@ def test_in_a_browser_wide_layers_multiply_another_way_to_the_same_result(monkey
     monkeypatch.setattr("mlpviz.core.calls.IN_A_BROWSER", True)
     rng = np.random.default_rng(0)
     x, layers, out = rng.random((5, WIDE)), rng.random((2, WIDE, WIDE)), np.empty((2, 5, WIDE + 1), np.float32)
-    assert (multiply := multiplier(WIDE, WIDE)) is not np.matmul
+    multiply = multiplier(WIDE, WIDE)
+    assert multiply is not np.matmul
     multiply(x, layers, out[..., :-1])
     np.testing.assert_allclose(out[..., :-1], x @ layers, rtol=1e-5)
 
