@@ -4,6 +4,8 @@ export default async function (component) {
   const folder = (name) => `${root}component/${name}/`;
   const places = { root, stage: folder("__STAGE__"), plotly: folder("__PLOTLY__") };
   const modules = [`${folder("__HOST__")}carrier.js`, `${folder("__INTERNALS__")}page.js`, `${places.stage}address.js`];
+  // The race's own modules are fetched alongside, or each would wait for the one that asks for it.
+  modules.push(`${places.stage}stage.js`, `${places.stage}boards/maps.js`);
   const [{ carry }, page, { Address }] = await Promise.all(modules.map((url) => import(url)));
   return carry(component, places, page, Address);
 }
