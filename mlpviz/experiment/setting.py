@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from itertools import chain, groupby, islice
 from typing import Any, Literal
 
@@ -48,6 +49,14 @@ class Setting:
 
     def read(self, value: object) -> Any:
         """From its text, or from a Python value such as a number or a list."""
+        # Every change to an experiment reads all its settings again, and most of them were never touched.
+        return self._usual if value is self.default or value is self._usual else self._read(value)
+
+    @cached_property
+    def _usual(self) -> Any:
+        return self._read(self.default)
+
+    def _read(self, value: object) -> Any:
         if not isinstance(value, str) and hasattr(self.kind, "take"):  # a kind that has its own Python form
             return self.kind.take(value)
         if isinstance(self.item, Parts):  # a person's own code has no text form
