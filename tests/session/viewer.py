@@ -93,6 +93,8 @@ class Viewer:
         ]
         request = held | {"id": str(self.asked), "client": "tab", "shown": held["epoch"], "actions": numbered} | fields
         reply = parts(self.session.answer("stage", request))
+        while reply and "catchingUp" in reply[0]:  # a busy machine; the stage asks again too
+            reply = parts(self.session.answer("stage", request))
         self._settle()
         return reply
 
