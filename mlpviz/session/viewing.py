@@ -28,6 +28,7 @@ class Viewing:
         self.desk, self.compress = desk, compress
         self.acknowledged: dict[str, int] = {}  # the last action done, for each module that has sent one
         self._dark = False
+        self._standing_still = False  # the stage has one frame, so its viewer is watching for the race to move
         self._inside: Board | None = None
         self.nbytes = 0  # that Inside's measurements may take
         desk.pool.keep(self)
@@ -113,7 +114,8 @@ class Viewing:
         if request.scene != scene_id:
             with TURNS.take(urgent=True), run.lock:
                 header["scene"] = scene(run, board) | {"id": scene_id, "origin": origin, "editable": self.editable}
-        batch = Batch(run, board, request, self.compress).make(patient)
+        batch = Batch(run, board, request, self.compress).make(patient, urgent=self._standing_still)
+        self._standing_still = request.seek
         if heard and origin.endswith(head.token):  # else a control moved the playhead while the frames were made
             head.served(request, batch.epoch)
         return b"".join([wire.part(header | batch.header, self.compress), *batch.frames])

@@ -112,19 +112,19 @@ class Batch:
         # A frame costs less to draw than its training does, so in a throng smaller steps give many more frames.
         self._pace = 0.5 if TURNS.thronged else 1
 
-    def make(self, patient: Patience = endless) -> "Batch":
-        """Frames for playing end where the patience does, even before the first. A seek is always answered."""
+    def make(self, patient: Patience = endless, urgent: bool = False) -> "Batch":
+        """Frames for playing end where the patience does, even before the first. A seek is urgent, and never does."""
         with suppress(LeftTheQueue):
-            self._take_turns(endless if self.request.seek else patient)
+            self._take_turns(endless if self.request.seek else patient, urgent or self.request.seek)
         return self
 
-    def _take_turns(self, patient: Patience) -> None:
+    def _take_turns(self, patient: Patience, urgent: bool) -> None:
         # Under load, each viewer gets one turn a batch, so frames come slower and the queue stays short.
         # A machine that is merely slow has no queue, and short batches would go mostly on their curves and verdicts.
         allowed = TURN_SECONDS if self.view.crowded and not TURNS.slow else BATCH_SECONDS
         finished = False
         while not finished:
-            with TURNS.take(self.request.seek, patient), self.run.lock:
+            with TURNS.take(urgent, patient), self.run.lock:
                 began = perf_counter()
                 finished = self._work(began + min(TURN_SECONDS, allowed - self._spent))
                 self._spent += perf_counter() - began
@@ -161,6 +161,7 @@ class Batch:
                     SHARED_FRAMES.put(key, made)
             self.epoch = made.epoch
             self.frames.append(made.content)
+            TURNS.release_the_impatient()
             if perf_counter() > deadline:
                 break
         return len(self.frames) == request.count or self.epoch >= self.stop

@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 TURN_SECONDS = 0.05  # how long one turn should last
-GLANCE_SECONDS = 0.04  # how often someone in the queue checks that they still want their turn
 
-Patience = Callable[[], bool]  # False once something more pressing is held up by the wait
+Patience = Callable[[], bool]  # False once something more pressing is held up by the wait. Any thread may ask
 
 
 def endless() -> bool:
@@ -23,14 +22,22 @@ class LeftTheQueue(Exception):
     pass
 
 
+class Ticket(threading.Event):
+    """Set when its holder's turn has come, or their patience has run out."""
+
+    def __init__(self, patient: Patience) -> None:
+        super().__init__()
+        self.patient, self.left = patient, False
+
+
 class Turns:
     def __init__(self) -> None:
         self.crowd = 0.0  # how many were ahead in the queue, on average of late
         self.slow = False  # a host's word that its machine cannot keep up, however short the queue
         self._guard = threading.Lock()
         self._busy = False
-        self._urgent: deque[threading.Event] = deque()
-        self._waiting: deque[threading.Event] = deque()
+        self._urgent: deque[Ticket] = deque()
+        self._waiting: deque[Ticket] = deque()
         self._served = 0
 
     @property
@@ -45,20 +52,17 @@ class Turns:
     @contextmanager
     def take(self, urgent: bool = False, patient: Patience = endless) -> Iterator[None]:
         """Not re-entrant. `urgent` is for a person who has just asked for something and is watching for it."""
-        ticket, own = threading.Event(), self._urgent if urgent else self._waiting
+        ticket = Ticket(patient)
         with self._guard:
             self.crowd += 0.1 * (len(self._waiting) + self._busy - self.crowd)
             if self._busy:
-                own.append(ticket)
+                (self._urgent if urgent else self._waiting).append(ticket)
             else:
                 self._busy = True
                 ticket.set()
-        while not ticket.wait(GLANCE_SECONDS):
-            if not patient():
-                with self._guard:
-                    if not ticket.is_set():
-                        own.remove(ticket)
-                        raise LeftTheQueue
+        ticket.wait()
+        if ticket.left:
+            raise LeftTheQueue
         try:
             yield
         finally:
@@ -70,6 +74,15 @@ class Turns:
                     queue.popleft().set()
                 else:
                     self._busy = False
+            self.release_the_impatient()
+
+    def release_the_impatient(self) -> None:
+        """Whoever has the turn looks after this: threads that woke to check for themselves would slow it down."""
+        with self._guard:
+            for ticket in [each for each in self._waiting if not each.patient()]:
+                self._waiting.remove(ticket)
+                ticket.left = True
+                ticket.set()
 
 
 TURNS = Turns()

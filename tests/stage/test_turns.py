@@ -2,6 +2,7 @@ import json
 import struct
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -13,6 +14,12 @@ from mlpviz.stage.turns import TURNS, LeftTheQueue, Turns
 from mlpviz.training.run import Run
 
 SMALL = Experiment(points=80, hidden=((3,),), batch_size=(5,))
+
+
+def release_once_queued(turns):
+    while not (turns._waiting or turns._urgent):
+        time.sleep(0.001)
+    turns.release_the_impatient()
 
 
 def test_turns_go_one_at_a_time_with_urgent_work_first():
@@ -36,24 +43,26 @@ def test_turns_go_one_at_a_time_with_urgent_work_first():
 
 def test_whoever_leaves_the_queue_holds_no_one_up():
     turns = Turns()
-    with turns.take(), pytest.raises(LeftTheQueue), turns.take(patient=lambda: False):
-        pass
-    with turns.take(patient=lambda: False):  # it would leave if it had to wait
+
+    def wait():
+        with turns.take(patient=lambda: False):
+            pass
+
+    with ThreadPoolExecutor() as pool, turns.take():
+        waiting = pool.submit(wait)
+        release_once_queued(turns)
+        assert isinstance(waiting.exception(), LeftTheQueue)
+    with turns.take():
         assert not turns._waiting
 
 
-def test_frames_that_are_no_longer_wanted_are_not_waited_for_but_a_seek_is():
-    run = Run(SMALL)
-    with TURNS.take():
-        playing = Batch(run, MapBoard(), Request(seek=False, count=5)).make(lambda: False)
-        assert (playing.frames, playing.epoch) == ([], 0)
-        seeking = Batch(run, MapBoard(), Request(epoch=0.5))
-        thread = threading.Thread(target=seeking.make, args=(lambda: False,))
-        thread.start()
-        thread.join(0.1)
-        assert thread.is_alive()
-    thread.join()
-    assert seeking.frames or seeking.header["catchingUp"]
+@pytest.mark.parametrize(("seek", "urgent", "waits"), [(False, False, False), (False, True, True), (True, False, True)])
+def test_only_frames_that_no_one_is_watching_for_leave_the_queue(seek, urgent, waits):
+    batch = Batch(Run(SMALL), MapBoard(), Request(seek=seek))
+    with ThreadPoolExecutor() as pool, TURNS.take():
+        pool.submit(batch.make, lambda: False, urgent)
+        release_once_queued(TURNS)
+    assert len(batch.frames) == waits
 
 
 @pytest.mark.parametrize(("crowd", "step"), [(0, 0.5), (25, 0.25)])

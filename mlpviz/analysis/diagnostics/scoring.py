@@ -1,6 +1,6 @@
 """A lane's score, which is its accuracy or in regression its R²: the rows behind it, and how it is written."""
 
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from math import isnan
 from weakref import WeakKeyDictionary
@@ -48,14 +48,19 @@ def scored_on(run: Run, every_row: bool = False) -> str:
 
 def score_text(experiment: Experiment, score: float) -> str:
     """With as many digits as it takes not to be rounded across the target: 94.7%, where 95% is the target."""
+    return _score_text(score, experiment.target, 3 if experiment.on_pictures else 2, experiment.regression)
+
+
+@lru_cache(1024)  # every frame asks, and most get the same few answers
+def _score_text(score: float, target: float, fewest: int, regression: bool) -> str:
     if isnan(score):
         return "–"
     if score < -9:
         return "< −9"
     score = float(score)  # NumPy's own numbers round 0.925 down, and Python's up
-    goal, fewest = experiment.target - TOUCH, 3 if experiment.on_pictures else 2
+    goal = target - TOUCH
     digits = next(n for n in count(fewest) if (float(f"{score:.{n}f}") >= goal) == (score >= goal))
-    text = f"{score:z.{digits}f}" if experiment.regression else f"{100 * round(score, digits):.{digits - 2}f}%"
+    text = f"{score:z.{digits}f}" if regression else f"{100 * round(score, digits):.{digits - 2}f}%"
     return text.replace("-", "−")
 
 

@@ -117,7 +117,7 @@ class Connection:
         if fresh or reply is None or reply.showing != (session, session.showing(module)):
             self._holds = holds if fresh and isinstance(holds, int) else self._holds
             before = session.showing(module)
-            content = session.answer(module, message if fresh else None, internals.holds_nothing_up)
+            content = session.answer(module, message if fresh else None, internals.patience())
             # A control may have changed the race on another thread while the frames were made.
             showing = session.showing(module) if self.drawn else before
             reply = self.replies[key] = Reply(message, (session, showing), next(self._numbers), content)

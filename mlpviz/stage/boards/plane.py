@@ -1,5 +1,6 @@
 """The plane that a map is drawn on, and the colours of a map."""
 
+from functools import cache
 from math import sqrt
 
 import numpy as np
@@ -101,17 +102,24 @@ def map_size(run: Run, wanted: int, products: float) -> int:
     return max(16, min(wanted, int(sqrt(min(products / weights, GRID_VALUES / inputs)))))
 
 
+@cache
+def _paints(count: int, dark: bool) -> Floats:
+    """(count + 1, 3): what each class adds to the paper's colour, and then that colour."""
+    paper = rgb(PAPER[dark])
+    return np.vstack([*(TINT * (rgb(colour) - paper) for colour in class_colours(count)), paper])
+
+
 def colour_maps(outputs: Floats, regression: bool, dark: bool) -> NDArray[np.uint8]:
     """(lanes, pixels, outputs) as one tall RGB picture. Colour fades to the paper where a network is unsure."""
     lanes, pixels, classes = outputs.shape
     by_class = outputs.transpose(2, 0, 1).reshape(classes, -1)
+    amounts = np.ones((3 if regression else classes + 1, lanes * pixels), np.float32)  # of each of `_paints`
+    strength = amounts[:-1]
     if regression:
-        strength = np.vstack([-by_class, by_class]) / 2
+        np.multiply(by_class, [[-0.5], [0.5]], strength, dtype=np.float32)
     else:
-        strength = (by_class - 1 / classes) * (classes / max(classes - 1, 1))
+        np.multiply(by_class - 1 / classes, classes / max(classes - 1, 1), strength)
     np.fmin(np.fmax(strength, 0, strength), 1, strength)  # these two also turn a diverged lane's NaN into 0
-    paper = rgb(PAPER[dark])
-    tints = TINT * (np.array([rgb(colour) for colour in class_colours(len(strength))]) - paper)
-    channels = tints.T @ strength + paper[:, None]
+    colours = amounts.T @ _paints(len(strength), dark)
     size = round(sqrt(pixels))
-    return np.dstack(tuple(channels.clip(0, 255, out=channels).astype(np.uint8))).reshape(lanes * size, size, 3)
+    return np.asarray(colours.clip(0, 255, out=colours).astype(np.uint8).reshape(lanes * size, size, 3))

@@ -55,11 +55,11 @@ def take_uploads(held: list[object]) -> list[File]:
     return [File(file.name, file.getvalue()) for file in files]
 
 
-def holds_nothing_up() -> bool:
-    """Whether this run is a fragment's alone, and the browser has sent nothing since it began."""
+def patience() -> Callable[[], bool]:
+    """A run may wait while it holds nothing up: it is a fragment's alone, and the browser has sent nothing since."""
     context = get_script_run_ctx()
-    requests = context and context.fragment_ids_this_run and context.script_requests
-    return bool(requests and requests._state is ScriptRequestType.CONTINUE)
+    requests = context.script_requests if context and context.fragment_ids_this_run else None
+    return lambda: requests is not None and requests._state is ScriptRequestType.CONTINUE
 
 
 def when_gone(gone: Callable[[bool], None]) -> None:
