@@ -10,7 +10,8 @@ def send_without_delay() -> None:
 
     A reply is several small messages, and by default the second waits 40 ms for the first to be acknowledged.
     """
-    for each in gc.get_objects():
+    # Not all objects: holding a tuple that another thread is still building raises a SystemError there.
+    for each in gc.get_referrers(socket.socket):
         if type(each) is socket.socket:
             with suppress(OSError):  # it is closed, or not TCP
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
