@@ -53,7 +53,7 @@ class SlicedSweep:
     def __init__(self, sweep: Sweep, statuses: bool = True) -> None:
         """Without `statuses`, which need the whole curve, a stack is seldom measured once all of it has met the target.
 
-        Scores and epochs to the target are the same. Where most rows are held out, it is several times as fast.
+        Scores, divergences and epochs to the target are the same. It is much faster where most rows are held out.
         """
         check_size(sweep)
         self._statuses = statuses
@@ -81,7 +81,7 @@ class SlicedSweep:
         stop, target = run.experiment.epochs, run.experiment.target
         moment = min((run.epoch // SPARSE_EPOCHS + 1) * SPARSE_EPOCHS, stop)
         if run.seek(moment, deadline) and not self._statuses and None not in run.history.reached(target):
-            run.marks_per_epoch = 1 / SPARSE_EPOCHS
+            run.measures_every = SPARSE_EPOCHS
         return run.epoch == stop
 
     def rest(self) -> None:

@@ -12,7 +12,7 @@ MARKS_PER_DOUBLING = 512  # past twice this many marks the gaps widen, so memory
 TOUCH = 1e-9  # a score this far under the target meets it: 57 / 60 has to count as 0.95
 
 
-def next_mark(epoch: float, per_epoch: float) -> float:
+def next_mark(epoch: float, per_epoch: int) -> float:
     """The first moment after `epoch` at which to measure."""
     passed = int(epoch * per_epoch)  # exact, since per_epoch is a power of two
     gap = 1 << max(0, (passed // MARKS_PER_DOUBLING).bit_length() - 1)

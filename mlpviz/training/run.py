@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlpviz.core.arrays import Floats
+from mlpviz.core.arrays import Flags, Floats
 from mlpviz.core.network import Network, split_layers
 from mlpviz.core.trainer import DIVERGED_LOSS
 from mlpviz.data.toys import training_count
@@ -43,7 +43,8 @@ class Run:
         if experiment.points_from and rows:  # when a lane is measured must not depend on its neighbours' sizes
             rows = training_count(experiment.points_from, experiment.test_share)
         self.diverged_at = np.full(lanes, inf)
-        self.marks_per_epoch: float = 1 if rows < 1000 else 4 if rows < 20_000 else 8  # a power of two
+        self._marks_per_epoch = 1 if rows < 1000 else 4 if rows < 20_000 else 8
+        self.measures_every = 0  # epochs, if the run's owner wants few measurements. Divergence is seen at every mark
         # Curves use a sample of a large set, or measuring would outweigh training.
         self.sample_rows = min(max(800_000 // self.feed.inputs, 1000), 5000)
         self._epoch_seconds = 0.0
@@ -95,7 +96,7 @@ class Run:
 
     def _advance(self, epoch: float, deadline: float) -> None:
         while self.epoch < epoch:
-            mark = next_mark(self.epoch, self.marks_per_epoch)
+            mark = next_mark(self.epoch, self._marks_per_epoch)
             end = min(mark, epoch, self._hop_end() if deadline < inf else inf)
             began = perf_counter()
             for stack in self.stacks:
@@ -124,9 +125,10 @@ class Run:
     def _pass_mark(self) -> None:
         history = self.recorder.history
         if self.epoch > history.epochs[-1]:
+            wanted = not self.measures_every or self.epoch % self.measures_every == 0
             if self._unchanged(history):
                 self.recorder.append(self.epoch, history.values[-1])
-            else:
+            elif wanted or self._diverging(self.score(self.train_sample).loss).any():
                 self._measure()
         for stack in self.stacks:  # NaN stays NaN, so these lanes are out for good and the others never notice
             stack.network.parameters[self.diverged_at[stack.numbers] == self.epoch] = np.nan
@@ -145,19 +147,24 @@ class Run:
     def _measure(self) -> None:
         train, test = self.score(self.train_sample), self.score(self.test_sample)
         values = np.array([train.loss, test.loss, train.accuracy, test.accuracy, *np.zeros((3, len(train.loss)))])
-        trained, felt = np.zeros(len(train.loss), bool), train.loss.copy()
+        for stack in self.stacks:
+            values[4, stack.numbers] = stuck_shares(stack.network, self.train_sample(stack.numbers[0]))
+            values[5:, stack.numbers] = [[stack.trainer.updates], [stack.seconds / len(stack.numbers)]]
+        if self.epoch:
+            self.diverged_at[self._diverging(train.loss)] = self.epoch
+        values[:4, self.diverged_at <= self.epoch] = np.nan
+        self.recorder.append(self.epoch, values)
+
+    def _diverging(self, train_loss: Floats) -> Flags:
+        """The lanes that have diverged since the last mark."""
+        trained, felt = np.zeros(len(train_loss), bool), train_loss.copy()
         for stack in self.stacks:
             rows = self.train_sample(stack.numbers[0])
             trained[stack.numbers] = len(rows) > 0
             if stack.lanes[0].norm == "batch":  # running statistics lag, which can blow up a healthy lane's score
                 felt[stack.numbers] = batch_loss(stack.network, rows)
-            values[4, stack.numbers] = stuck_shares(stack.network, rows)
-            values[5:, stack.numbers] = [[stack.trainer.updates], [stack.seconds / len(stack.numbers)]]
-        if self.epoch:
-            ceiling = DIVERGED_LOSS * np.fmax(self.recorder.history["train_loss"][0], 1)
-            self.diverged_at[trained & ~(felt < ceiling) & (self.diverged_at == inf)] = self.epoch
-        values[:4, self.diverged_at <= self.epoch] = np.nan
-        self.recorder.append(self.epoch, values)
+        ceiling = DIVERGED_LOSS * np.fmax(self.recorder.history["train_loss"][0], 1)
+        return np.asarray(trained & ~(felt < ceiling) & (self.diverged_at == inf))
 
     @property
     def rows_version(self) -> str:

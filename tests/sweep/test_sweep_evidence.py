@@ -189,6 +189,16 @@ def test_without_statuses_it_measures_less_and_finds_the_same_scores_and_epochs(
     assert len(measured[()].history) == 151 and measured[16,].history.epochs[-2:].tolist() == [96, 128]
 
 
+def test_without_statuses_it_still_sees_a_divergence_that_passes_between_two_measurements():
+    burst = {"lr": 0.3, "lr_changes": "34:100,36:0.01", "activation": "relu", "hidden": "16,16"}
+    sweep, found = plan(Experiment("circles", classes=2, points=80, epochs=40, **burst), seeds=4), []
+    for statuses in (True, False):
+        sliced = SlicedSweep(sweep, statuses)
+        sliced.advance(inf)
+        found.append([(record["status"] == "diverged", record["test_accuracy"]) for record in untimed(sliced.evidence)])
+    assert found[0] == found[1] and (True, None) in found[0]
+
+
 @pytest.mark.parametrize(
     ("texts", "seeds", "message"),
     [
