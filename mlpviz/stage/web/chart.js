@@ -42,6 +42,8 @@ function themed(layout, colours, { width, height }) {
 }
 
 export class Chart {
+  drawing = new Set();
+
   /** The element needs a height of its own. `onClick` hears of a clicked point. */
   constructor(element, onClick) {
     this.element = element;
@@ -70,16 +72,21 @@ export class Chart {
     } finally {
       this.waiting = false;
     }
-    if (!this.size?.width || !this.element.isConnected) return;
+    if (this.closed || !this.size?.width || !this.element.isConnected) return;
     const { data, layout } = this.figure;
-    await globalThis.Plotly.react(this.plot, data, themed(layout, theme(this.element), this.size), CONFIG);
-    if (this.onClick && !this.listening) this.plot.on("plotly_click", ({ points }) => this.onClick(points[0]));
+    const drawn = globalThis.Plotly.react(this.plot, data, themed(layout, theme(this.element), this.size), CONFIG);
+    this.drawing.add(drawn);
+    await drawn.finally(() => this.drawing.delete(drawn));
+    if (this.closed || this.listening || !this.onClick) return;
+    this.plot.on("plotly_click", ({ points }) => this.onClick(points[0]));
     this.listening = true;
   }
 
-  close() {
+  /** Plotly holds on to a plot until it is purged. It draws in steps, which fail if that happens between two. */
+  async close() {
+    this.closed = true;
     this.watcher.disconnect();
-    // A redraw or a hover that is still under way would fail on a purged plot.
-    setTimeout(() => globalThis.Plotly?.purge(this.plot), 2000);
+    await Promise.allSettled(this.drawing);
+    globalThis.Plotly?.purge(this.plot);
   }
 }
