@@ -5,6 +5,7 @@ const QUIET_MS = 120;
 const mounted = new WeakMap();
 let tab;
 let quietUntil = 0;
+let sending = false;
 let sender; // of the message that Streamlit is working on, if it has nothing else to do
 
 // Streamlit merges a widget's change with a message sent in the same instant, which costs the change a second run.
@@ -32,9 +33,13 @@ async function build(entry, name, places, page) {
     send(message) {
       sender = entry;
       entry.component.setStateValue("message", { message, holds: tab.holds });
+      // Streamlit joins all that is set before its own timeout in one message, which reruns only one module's fragment.
+      sending = true;
+      setTimeout(() => (sending = false));
     },
     busy(overtaking) {
       if (!page.isConnected()) return "offline";
+      if (sending) return true;
       // A message can cost the run that it overtakes its output, which is no loss if that is only an unwanted reply.
       return tab.isBehind || performance.now() < quietUntil || (page.isRunning() && !(overtaking && sender === entry));
     },

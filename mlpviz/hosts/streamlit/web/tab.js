@@ -62,6 +62,8 @@ export class Tab {
     const { name, parent, said, memo } = this;
     const { link, entry } = this.address;
     const visit = { number: said, name, parent, link, entry, ...memo, ...this.news };
+    // A run that is cut short drops the state that no message brings back, and the visit could then not be read.
+    this.entry.component.setStateValue("here", true);
     this.entry.component.setTriggerValue("visit", visit);
   }
 
