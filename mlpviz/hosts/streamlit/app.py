@@ -31,7 +31,8 @@ def _path() -> str:
     """The page in the address at which this connection began. From then on the session says which page it is."""
     unlisted = partial(st.Page, lambda: None, visibility="hidden")
     pages = [unlisted(title=title, url_path=name, default=name == "race") for name, title in PAGES.items()]
-    return st.navigation(pages, position="top").url_path  # at "hidden", a sidebar once shown would never go
+    # In any other position, an empty sidebar would stay on a page that has none until its second run.
+    return st.navigation(pages, position="sidebar").url_path
 
 
 def _wait_for_the_tab() -> None:
