@@ -47,7 +47,8 @@ class Offer:
 class Desk:
     def __init__(self, pool: Pool, root: str, embedded: bool, equipment: Equipment) -> None:
         self.pool, self.root, self.embedded, self.equipment = pool, root, embedded, equipment
-        self.shelf, self.writing, self.course, self.bench = Shelf(pool), Writing(), Course(pool), Bench()
+        self.shelf = Shelf(pool, equipment.digits)
+        self.writing, self.course, self.bench = Writing(), Course(pool), Bench()
         self.intake, self.teaching = Intake(self.shelf), Teaching(self.shelf)
         self.page = PLANE
         self.view = "read"  # of the Digits page

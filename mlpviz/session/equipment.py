@@ -31,6 +31,7 @@ class Equipment:
     lacks: frozenset[Feature] = frozenset()
     table: GivenTable | None = None
     addressless: bool = False  # no link leads to this host
+    digits: str | None = None  # what the digit race opens on, where the usual set would train too slowly
 
     def has(self, feature: Feature) -> bool:
         return feature not in self.lacks

@@ -13,8 +13,9 @@ MOST_PLAIN = 20  # races that hold only settings, kept so that Back finds their 
 
 
 class Shelf:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, digits: str | None = None) -> None:
         self.pool = pool
+        self._opening = OPENING_DATA | ({DIGITS: digits} if digits else {})
         self.races: dict[str, Race] = {}  # by name, the one last shown last
         self.current: dict[str, Race] = {}  # by kind
         self.kind = PLANE  # of the race last looked at
@@ -22,7 +23,7 @@ class Shelf:
     @property
     def race(self) -> Race:
         if self.kind not in self.current:
-            self.bring(Race(self.pool, opening_race(OPENING_DATA[self.kind])))
+            self.bring(Race(self.pool, opening_race(self._opening[self.kind])))
         return self.current[self.kind]
 
     @property

@@ -71,3 +71,10 @@ def test_a_given_table_is_not_missing_after_a_reload():
     again = bare("", session.memo())
     assert not said(again, "warning")
     assert again.desk.race.experiment.key == session.desk.race.experiment.key
+
+
+def test_a_slow_host_opens_the_digit_race_on_its_own_set_and_a_link_means_the_same():
+    for link, data in {"digits?view=race": "digits", "digits?view=race&hidden=4": "mnist-5k"}.items():
+        session = Session(equipment=Equipment(digits="digits"))
+        session.open(link)
+        assert session.desk.race.experiment.data == data

@@ -101,7 +101,8 @@ class Channel:
         session, desk = self.session, self.session.desk
         pages = [{"name": name, "path": str(Link(name, {})), "title": title} for name, title in desk.pages.items()]
         # A module is built anew wherever `place` differs.
-        place = {"name": session.page, "title": desk.pages[session.page], "place": f"{session.page} {desk.racing}"}
+        race = desk.racing and desk.shelf.kind
+        place = {"name": session.page, "title": desk.pages[session.page], "place": f"{session.page} {race}"}
         return place | {"pages": [] if desk.embedded else pages}
 
     def _version(self, module: str) -> int:

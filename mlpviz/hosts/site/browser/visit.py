@@ -35,7 +35,7 @@ def equip(own: Path = OWN) -> Equipment:
 
         load_plugin(file)
     table = next((GivenTable(file.name, partial(_race_in, file)) for file in (own / TABLE).glob("*")), None)
-    return Equipment(frozenset(FEATURES), table)
+    return Equipment(frozenset(FEATURES), table, digits="digits")
 
 
 @cache
