@@ -36,6 +36,18 @@ def go_to(page, name):
     arrived(page, name)
 
 
+def follow(page, address):
+    """As if it had been typed, but with no reload. The app has taken the history's own `pushState` away."""
+    page.evaluate(
+        """(address) => {
+            History.prototype.pushState.call(history, null, "", address);
+            dispatchEvent(new PopStateEvent("popstate"));
+        }""",
+        address,
+    )
+    page.wait_for_function("history.state")
+
+
 def arrived(page, name):
     expect(page.get_by_role("link", name=name)).to_have_attribute("aria-current", "page")
 

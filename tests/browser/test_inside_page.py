@@ -5,15 +5,13 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import go_to, settled
 
-expect.set_options(timeout=30_000)
-
 
 def number(text):
     return float(text.replace("−", "-"))
 
 
 def test_the_four_sections_show_one_moment_of_one_lane(visit):
-    page = visit("inside?data=moons&hidden=3&activation=tanh,sigmoid&init_scale=1&epochs=2")
+    page = visit("inside?data=moons&hidden=3&activation=tanh,sigmoid&init_scale=1&epochs=2&at=2")
     stage = page.get_by_test_id("stage")
     expect(stage).to_have_attribute("data-epoch", "2")
     page.get_by_label("Lane", exact=True).select_option(index=1)

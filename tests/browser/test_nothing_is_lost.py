@@ -136,7 +136,7 @@ def test_a_shared_link_opens_at_the_moment_with_insides_lane_and_view(visit):
 
 
 def test_a_finished_race_keeps_its_run_through_a_new_rate_and_play_goes_on(visit):
-    page = visit(f"?{ONE_LANE}&epochs=5")
+    page = visit(f"?{ONE_LANE}&epochs=5&at=5")
     settled(page, "stage.epoch == 5")
     before = accuracies(page)
     page.get_by_role("slider", name="Learning rate").press("ArrowLeft")

@@ -1,15 +1,14 @@
 import io
-import json
 
 import numpy as np
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import mlpviz
-from benchmarks.harness import ROOT, STAGE, stage_value, wait_for_stage
+from benchmarks.harness import STAGE, stage_value, wait_for_stage
 from mlpviz.analysis.diagnostics.scoring import score_text
 from mlpviz.stage.palette import CLASS_COLOURS, rgb
+from tests.browser.audit import faults_for_axe
 from tests.browser.steps import accuracies, link_setting, pause, settled
 
 RACE = {"activation": "tanh,sigmoid", "init_scale": "0.02,1,20"}
@@ -49,7 +48,7 @@ def test_it_opens_playing_and_paints_what_python_computes(visit):
 
 
 def test_pausing_stepping_and_scrubbing_act_on_the_frame_on_screen(visit):
-    page = visit("?epochs=40")
+    page = visit("?epochs=40&at=40")
     assert settled(page, "stage.epoch == 40") == 40
     at_the_end = accuracies(page)
     page.keyboard.press("Home")
@@ -82,7 +81,7 @@ def test_a_rate_change_goes_on_from_the_same_moment_and_the_link_repeats_it(visi
     expect(page.locator(".mv-curves")).to_contain_text("rate 0.05")
     assert settled(page) == epoch
     page.wait_for_url(f"**lr_changes={epoch:g}:0.5&**")
-    again = visit(page.url.replace("epochs=none", "epochs=60").partition("&at=")[0])
+    again = visit(page.url.replace("epochs=none", "epochs=60").partition("&at=")[0] + "&at=60")
     settled(again, "stage.epoch == 60")
     assert accuracies(again) == expected_accuracies(
         mlpviz.train("spiral", **RACE, lr_changes=f"{epoch}:0.5", epochs=60)
@@ -166,7 +165,7 @@ def test_a_table_trains_a_bad_file_changes_nothing_and_a_saved_run_comes_back(vi
 
 
 def test_the_exported_page_replays_and_scrubs_with_no_server(visit, tmp_path):
-    page = visit("?data=moons&epochs=30")
+    page = visit("?data=moons&epochs=30&at=30")
     settled(page, "stage.epoch == 30")
     page.get_by_role("button", name="Share").click()
     page.get_by_role("tab", name="For slides").click()
@@ -181,6 +180,7 @@ def test_the_exported_page_replays_and_scrubs_with_no_server(visit, tmp_path):
     assert accuracies(replay) == accuracies(page)
     replay.locator(".mv-curves").hover()
     expect(replay.locator(".scatterlayer .trace")).to_have_count(24)
+    assert not faults_for_axe(replay)
 
 
 def test_an_embedded_race_has_no_settings(visit):
@@ -208,20 +208,3 @@ def test_the_timeline_is_kept_across_pages(visit):
     assert settled(page, "stage.painted > 0") == epoch
     page.keyboard.press("Space")
     wait_for_stage(page, f"stage.epoch > {epoch + 5}")
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("path", ["?epochs=5", "digits", "digits?data=digits&epochs=1", "inside?epochs=5"])
-def test_a_phone_needs_no_sideways_scrolling_and_axe_finds_no_serious_fault(visit, path, scheme):
-    page = visit(path, viewport={"width": 390, "height": 844}, color_scheme=scheme)
-    page.locator(".mv canvas").first.wait_for(state="attached")
-    if path != "digits":
-        settled(page, "stage.epoch >= 1")
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
-    axe = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-    if not axe.exists():
-        pytest.skip("axe-core is not installed: run `make lint` once")
-    page.add_script_tag(path=axe)
-    found = page.evaluate("axe.run('.mv')")["violations"]
-    serious = {v["id"]: [n["html"] for n in v["nodes"]] for v in found if v["impact"] in ("serious", "critical")}
-    assert not serious, json.dumps(serious, indent=1)

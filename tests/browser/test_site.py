@@ -18,6 +18,8 @@ import mlpviz
 from benchmarks.harness import ROOT, SEVEN, STAGE, browser_path, draw, stage_value, wait_for_stage
 from benchmarks.static import Static
 from mlpviz.hosts.cli import main
+from tests.browser import steps
+from tests.browser.audit import faults_for_axe, views
 from tests.browser.steps import accuracies, go_to, painted, settled, stroke, upload
 from tests.session.viewer import TABLE
 
@@ -93,10 +95,7 @@ def live(page):
 
 
 def follow(page, link):
-    """As if the link had been typed, but with no reload."""
-    moved = "link => { history.pushState(null, '', link); dispatchEvent(new PopStateEvent('popstate')) }"
-    page.evaluate(moved, page.server.url + link)
-    page.wait_for_function("history.state")
+    steps.follow(page, page.server.url + link)
 
 
 def saved(page, name):
@@ -105,21 +104,12 @@ def saved(page, name):
     return coming.value.path()
 
 
-def faults_for_axe(page):
-    if not (axe := ROOT / "node_modules" / "axe-core" / "axe.min.js").exists():
-        return []
-    if not page.evaluate("Boolean(globalThis.axe)"):
-        page.add_script_tag(path=axe)
-    found = page.evaluate("axe.run({ exclude: ['.mv'] })")["violations"]  # the app's tests cover the modules
-    return [(each["id"], each["nodes"][0]["html"]) for each in found]
-
-
 def test_the_recorded_opening_goes_live_with_no_jump_and_no_digits(page):
     epochs, origins = zip(*page.opening, strict=True)
-    steps = [later - earlier for earlier, later in pairwise(epochs)]
+    gaps = [later - earlier for earlier, later in pairwise(epochs)]
     assert (epochs[0], len(set(origins))) == (0, 1)
-    assert steps[0] == max(steps) == 1.5
-    assert 0 < min(steps) <= steps[-1] <= 0.5
+    assert gaps[0] == max(gaps) == 1.5
+    assert 0 < min(gaps) <= gaps[-1] <= 0.5
     assert not [name for name, _ in page.fetched if "large-" in name]
 
 
@@ -132,7 +122,6 @@ def test_a_link_gives_the_commands_accuracies_and_its_files_open_again(page, cap
     expected = [json.loads(line)["test_accuracy"] for line in capsys.readouterr().out.splitlines()]
     page.get_by_role("button", name="Share", exact=True).click()
     run = saved(page, "Save this run")
-    assert not faults_for_axe(page)
     page.get_by_role("tab", name="Link and file").press("ArrowRight")
     rows = csv.DictReader(saved(page, "Metrics as CSV").read_text().splitlines())
     assert [float(row["test_accuracy"]) for row in rows if float(row["epoch"]) == 20] == pytest.approx(expected)
@@ -188,6 +177,11 @@ def test_the_pad_reads_and_the_digits_race(page):
         settled(page, "stage.epoch == 1")
         expect(page.locator(".mv-head b")).to_have_text([re.compile(r"[5-9]\d")])
     expect(page.get_by_role("combobox", name="Data", exact=True).locator("option")).to_have_count(2)
+
+
+def test_no_view_has_a_fault_for_axe(page):
+    for view in views(page, page.server.url):
+        assert not faults_for_axe(page), view
 
 
 def test_a_phone_in_the_dark_reaches_every_setting(page):

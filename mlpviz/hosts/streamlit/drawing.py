@@ -213,7 +213,7 @@ class Drawer:
         st.code(
             control.value,
             control.label or None,
-            wrap_lines=control.label == "bash",
+            wrap_lines=control.label != "python",
             height=220 if long and control.label else "content",
         )
 

@@ -84,7 +84,7 @@ class DigitBoard(RaceBoard):
     def scene(self, run: Run) -> Payload:
         pictures, labels = self.sheet(run)
         sheet = {"sheet": self.grid(run), "pictures": Picture(pictures), "labels": labels}
-        return super().scene(run) | sheet | {"symbols": bool(run.dataset.symbols)}
+        return super().scene(run) | sheet
 
     def frame(self, run: Run, view: View) -> Payload:
         frame = super().frame(run, view) | {"answers": self.answers(run)}

@@ -8,7 +8,8 @@ import { inOrder } from "./wire.js";
 /**
  * The host's `send(message)` goes to `Session.answer`, whose reply it gives to `update`. `busy()` is true while it
  * cannot send, and "offline" while it has no connection. `assetUrl(name)` finds plotly.js. Where the page is not
- * the stage's alone, `scope` is the element within which keys are meant for it.
+ * the stage's alone, `scope` is the element within which keys are meant for it. `peer` names what a slow reply is
+ * awaited from, if that is no server.
  */
 export default function mount(root, host) {
   useAssets(host.assetUrl);
@@ -58,7 +59,7 @@ export default function mount(root, host) {
     seek: (epoch) => player.seek(epoch),
     act: (action) => player.act(action),
   };
-  const bar = transport(player, scope);
+  const bar = transport(player, scope, host.peer);
   Object.assign(root.dataset, { testid: "stage", epoch: 0, painted: 0 });
   root.classList.add("mv-stage");
   root.append(bar.element, area);

@@ -45,7 +45,7 @@ export default function mount(root, host) {
     const moveFocus = [cancel, resume].includes(document.activeElement);
     [cancel.disabled, resume.hidden, cancel.hidden] = [!reply.running, reply.running || reply.complete, reply.complete];
     if (moveFocus) (reply.running ? cancel : resume).focus();
-    holder.style.height = `${reply.figure.layout.height}px`;
+    holder.style.setProperty("--wanted", `${reply.figure.layout.height}px`);
     holder.setAttribute("aria-label", reply.alt);
     Object.assign(root.dataset, { running: reply.running, progress: reply.progress });
     clearTimeout(timer);

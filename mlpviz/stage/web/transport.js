@@ -17,7 +17,7 @@ const USES_ARROWS =
 const iconButton = (name, label, onclick) =>
   el("button", { type: "button", class: "mv-icon", title: label, "aria-label": label, onclick }, icon(ICONS[name]));
 
-export function transport(player, scope) {
+export function transport(player, scope, peer = "the server") {
   const toggle = () => (player.playing ? player.pause() : player.play());
   const byEpoch = (sign) => {
     const from = player.goal?.epoch ?? player.epoch;
@@ -121,7 +121,7 @@ export function transport(player, scope) {
     const busy = catchingUp && `computing, ${Math.floor((100 * catchingUp.epoch) / catchingUp.goal)}%`;
     setText(
       updates,
-      silent ? "waiting for the server" : busy || `${made.toLocaleString("en")} update${made === 1 ? "" : "s"}`,
+      silent ? `waiting for ${peer}` : busy || `${made.toLocaleString("en")} update${made === 1 ? "" : "s"}`,
     );
     if (!dragging && !player.goal) timeline.value = player.epoch;
   };

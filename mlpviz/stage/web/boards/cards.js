@@ -36,7 +36,7 @@ export function cardPanel(stage) {
     return el(
       "section",
       { class: "inside-formula" },
-      el("header", {}, el("h4", {}, title), toggle),
+      el("header", {}, el("h3", {}, title), toggle),
       el("div", { class: "inside-lines" }, ...lines.flatMap(equation)),
       holding("p", { class: "inside-note" }, note),
       terms?.rows && termTable(terms),

@@ -56,7 +56,7 @@ export class Diagram {
     const span = width - box.left - box.right;
     this.boxes = columns.map(({ count }, column) => {
       const tall = Math.min(box.tallest, pitch(count) - (box.square ? 4 : 2));
-      const wide = Math.min(box.square ? tall : box.widest, (0.55 * span) / columns.length);
+      const wide = Math.min(box.square ? tall : box.widest, ((box.square ? 0.55 : 0.7) * span) / columns.length);
       const [w, h] = box.square ? [wide, wide] : [wide, tall];
       const x = box.left + ((span - w) * column) / (columns.length - 1);
       const top = head + (height - head - FOOT - pitch(count) * count + pitch(count) - h) / 2;

@@ -30,13 +30,18 @@ export default function mount(root, stage) {
   const lanes = [];
   const layout = raceLayout(root, stage, {
     aspect: 8 / 6,
-    spare: () => (scene.symbols ? 400 : 110),
+    caption: 24,
     picture(lane) {
       const [tiles, ink, own] = [el("canvas"), el("canvas"), el("p", { class: "mv-own", hidden: true })];
       const label = `Test pictures as read by ${scene.lanes[lane].label}; wrong answers are marked`;
       lanes.splice(lane, Infinity, { tiles, ink, own });
       const sheet = { class: "mv-map", style: `aspect-ratio: ${scene.sheet.join("/")}` };
-      return el("div", {}, el("div", { ...sheet, role: "img", "aria-label": label }, tiles, ink), own);
+      return el(
+        "div",
+        { class: "mv-captioned" },
+        el("div", { ...sheet, role: "img", "aria-label": label }, tiles, ink),
+        own,
+      );
     },
   });
   const matrix = confusionPanel(stage);

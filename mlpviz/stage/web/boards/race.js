@@ -1,42 +1,11 @@
 // What every race shows: a card for each lane, the curves, the selected lane's weights, and the verdict.
 import { el, setText, short } from "../dom.js";
 import { curves } from "./curves.js";
+import { arrangeCards } from "./grid.js";
 import { MOST_LAYERS, drawHistograms } from "./histograms.js";
 
-const GAP = 8;
-const CARD_CHROME = { across: 14, down: 100, squeezed: 18 }; // what a card adds around its picture, and can do without
-const ROOMY = 230; // a card this wide has room for a long name
-
-/** The grid that gives the largest pictures, keeping to the experiment's rows and columns where it has both. */
-function bestGrid(scene, width, height, aspect, low) {
-  const count = scene.lanes.length;
-  const fit = (columns) => {
-    const rows = Math.ceil(count / columns);
-    const across = (width - GAP * (columns - 1)) / columns - CARD_CHROME.across;
-    const down = ((height - GAP * (rows - 1)) / rows - CARD_CHROME.down + low * CARD_CHROME.squeezed) * aspect;
-    const size = Math.floor(Math.min(across, Math.max(down, width < 500 ? 190 : 150)));
-    return {
-      columns,
-      rows,
-      size,
-      card: Math.floor(Math.min(across, Math.max(size, ROOMY))),
-      room: Math.min(across, down),
-    };
-  };
-  if (scene.columns === count) {
-    if (count <= 3 && fit(count).size >= 140) return fit(count);
-    const grids = scene.lanes.map((_, index) => fit(count - index)).filter(({ rows }) => rows <= 4 || width < 500);
-    const usable = width < 500 ? [fit(Math.min(count, 2))] : grids;
-    return usable.reduce((best, grid) => (grid.size > 1.05 * best.size ? grid : best));
-  }
-  const [plain, turned] = [fit(scene.columns), { ...fit(count / scene.columns), turned: true }];
-  const tooTall = width >= 500 && plain.room < 140 && turned.room > plain.room;
-  if (plain.size >= 130 && !tooTall) return plain;
-  return turned.size >= 130 ? turned : fit(Math.max(2, Math.floor(width / 170)));
-}
-
-/** `picture(lane)` gives the element that fills a lane's card; `aspect` is its width over its height; `spare()` is height to leave free. */
-export function raceLayout(root, stage, { picture, aspect = 1, spare = () => 0 }) {
+/** `picture(lane)` gives the element that fills a lane's card, and `shape` is what `arrangeCards` needs to know of it. */
+export function raceLayout(root, stage, { picture, ...shape }) {
   const grid = el("div", { class: "mv-lanes" });
   const tools = el("div", { class: "mv-tools" });
   const verdict = el("p", { class: "mv-verdict", tabindex: 0 });
@@ -59,19 +28,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = () => 0 }
   let cards = [];
   let frame;
 
-  function arrange() {
-    if (!scene) return;
-    const height = window.innerHeight - 250 - spare();
-    const low = window.innerHeight < 780 && window.innerWidth > 900; // a projector
-    const { columns, rows, size, card, turned } = bestGrid(scene, main.clientWidth, height, aspect, low);
-    grid.style.cssText = `grid-template: repeat(${rows}, auto) / repeat(${columns}, ${card + CARD_CHROME.across}px);`;
-    grid.style.setProperty("--size", `${size}px`);
-    grid.classList.toggle("mv-short", low);
-    grid.classList.toggle("mv-regression", scene.regression);
-    grid.style.gridAutoFlow = turned ? "column" : "row";
-    grid.classList.toggle("mv-tiny", card < 160);
-    grid.classList.toggle("mv-small", card < 205);
-  }
+  const arrange = () => scene && arrangeCards(grid, scene, shape);
   const watcher = new ResizeObserver(() => requestAnimationFrame(arrange));
   watcher.observe(main);
   window.addEventListener("resize", arrange);
@@ -145,6 +102,7 @@ export function raceLayout(root, stage, { picture, aspect = 1, spare = () => 0 }
         grid.replaceChildren(...cards.map(({ element }) => element));
       }
       stage.view.lane = Math.min(stage.view.lane, cards.length - 1);
+      grid.classList.toggle("mv-regression", scene.regression);
       chart.setScene(scene);
       showSelection();
       arrange();

@@ -74,7 +74,7 @@ class Side {
       el(
         "div",
         {},
-        el("h4", {}, title),
+        el("h3", {}, title),
         el("p", { class: "inside-note" }, help),
         this.sheets[name].node,
         this.spreads[name].node,
@@ -88,7 +88,7 @@ class Side {
       el("div", { class: "inside-trio" }, ...cells),
       this.note,
     );
-    this.names = [el("h4"), el("h4")];
+    this.names = [el("h3"), el("h3")];
     const charts = el("div", { class: "inside-duo" }, this.trace.node, this.stuck.node);
     this.past = el("section", { class: "inside-card" }, this.names[0], this.key, charts);
     this.bend = el("section", { class: "inside-card inside-curve" }, this.names[1], this.curve.node, this.noHidden);

@@ -59,16 +59,14 @@ export default function mount(root, stage) {
   );
   const cards = cardPanel(stage);
   const picker = el("div", { class: "inside-controls" }, layer.node, unit.node, source.node, legend.node);
-  root.append(
-    el("div", { class: "inside-controls" }, lane.node, sample.node, phases.node, buttons),
-    trouble.node,
-    el(
-      "div",
-      { class: "inside-step" },
-      el("div", { class: "inside-walk" }, story, el("div", { class: "inside-beside" }, thumbnail, sheet.node), picker),
-      cards.node,
-    ),
+  const stops = el("div", { class: "inside-stops" }, phases.node, buttons);
+  const both = el(
+    "div",
+    { class: "inside-step" },
+    el("div", { class: "inside-walk" }, story, el("div", { class: "inside-beside" }, thumbnail, sheet.node), picker),
+    cards.node,
   );
+  root.append(el("div", { class: "inside-controls" }, lane.node, sample.node, stops), trouble.node, both);
 
   sheet.onPointer(
     (x, y) => {
@@ -112,6 +110,7 @@ export default function mount(root, stage) {
     source.node.hidden = phase < BACKWARD;
     layer.node.hidden = unit.node.hidden = phase === LOSS;
     const { extras } = scene.lanes[frame.lane];
+    both.classList.toggle("inside-long", extras.norm !== "none" || extras.dropout > 0 || extras.skips.length > 0);
     const dropped = extras.dropout ? " Dashed units drop out in this update." : "";
     setText(story, `${STORIES[phase]} Click any unit or edge.${blockKey(extras)}${dropped}`);
     if (stage.player.playing) cards.show({ cards: [] });
@@ -125,8 +124,8 @@ export default function mount(root, stage) {
     const last = sizes.length - 1;
     const left = scene.imageSide ? 62 : scene.lanes[frame.lane].inputs.some((name) => name.length > 4) ? 110 : 34;
     const nameRoom = scene.regression ? 0 : scene.outputs.some((name) => name.length > 2) ? 90 : 18;
-    const { context, size, ink } = sheet.begin(left + nameRoom + 90 + 112 * sizes.length);
-    const box = { widest: 72, tallest: 26, left, right: nameRoom + 90 };
+    const { context, size, ink } = sheet.begin(left + nameRoom + 80 + 82 * sizes.length);
+    const box = { widest: 72, tallest: 26, left, right: nameRoom + 80 };
     diagram = new Diagram(context, size, ink, scene.lanes[frame.lane], frame.columns, box);
     const centre = diagram.centres[phase === LOSS ? last : chosen.layer + 1];
     if (centre !== followed) sheet.node.scrollLeft = centre - 0.6 * sheet.node.clientWidth; // on a narrow screen

@@ -28,7 +28,7 @@ function module({ kind }, { host, line, modules, styled }) {
     if (closed) return;
     // This line loses nothing. To ask again while a slow answer is being made would only lengthen the queue.
     const busy = () => host.busy?.() || line.changing > 0 || asking > 0;
-    view = mount(element, { send, busy, assetUrl: host.assetUrl, scope: host.scope });
+    view = mount(element, { send, busy, assetUrl: host.assetUrl, scope: host.scope, peer: "Python" });
     view.update();
     modules.add(mounted);
     send();

@@ -15,8 +15,11 @@ export function readingPanel({ ask }) {
     show(reply) {
       answer.show(reply);
       network.show(reply.activity);
+      const opened = steps.hidden && reply.showingSteps;
       steps.hidden = !reply.showingSteps;
       figures.replaceChildren(...reply.steps.map(figure));
+      // They come between the pad and their own switch, which they would push off the screen.
+      if (opened) steps.scrollIntoView({ block: "center" });
     },
     penMoved: network.forget,
     repaint: network.paint,
