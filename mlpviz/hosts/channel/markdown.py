@@ -58,6 +58,8 @@ def _formula(latex: str, display: str) -> Node:
 
 def _math(element: Element) -> Node:
     attributes = {name: value for name, value in element.attrib.items() if name in _MATH_ATTRIBUTES}
+    if _text(element) in ("|", "‖") and not attributes:  # TeX stretches a bar only when it is told to
+        attributes = {"stretchy": "false"}
     # Browsers know less than TeX: they would space a sign as a subtraction, and raise a prime a second time.
     for before, each in pairwise(element):
         if _text(each) in ("−", "+") and _text(before) in ("(", "[", ",", "=", "≈", "<", ">"):

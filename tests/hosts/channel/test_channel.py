@@ -116,6 +116,11 @@ def test_every_formula_in_the_lessons_becomes_mathml():
     assert not [each for each in found if each[0] != "math" and any("\\" in c for c in each[2:] if isinstance(c, str))]
 
 
+def test_a_bar_stretches_only_when_told_to():
+    bars = [each for each in elements(tree(r"$\frac12 \lVert a \rVert \left\lVert b \right\rVert$")) if each[0] == "mo"]
+    assert [bar[1]["stretchy"] for bar in bars] == ["false", "false", "true", "true"]
+
+
 def test_a_lesson_cannot_bring_html_or_code():
     text = r"<b onclick=x>a</b> [b](javascript:x) $\href{javascript:x}{c} \style{color:red}{d}$ $\frac{$ **e**"
     found = [*elements(tree(text))]
