@@ -27,10 +27,11 @@ export default function mount(root, stage) {
   let scene;
   let frame;
   let inked;
+  let answered; // it stays so, or the cards would change size with every drawing
   const lanes = [];
   const layout = raceLayout(root, stage, {
     aspect: 8 / 6,
-    caption: 24,
+    caption: () => (answered ? 24 : 0),
     picture(lane) {
       const [tiles, ink, own] = [el("canvas"), el("canvas"), el("p", { class: "mv-own", hidden: true })];
       const label = `Test pictures as read by ${scene.lanes[lane].label}; wrong answers are marked`;
@@ -117,6 +118,7 @@ export default function mount(root, stage) {
     setAhead: layout.setAhead,
     paint(next) {
       frame = next;
+      answered ||= Boolean(frame.own);
       const ink = stage.colours.text;
       const said = scene.lanes.map((lane, number) => ({ ...lane, ...ownAnswers(number) }));
       lanes.forEach((parts, lane) => {
