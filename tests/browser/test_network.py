@@ -140,7 +140,7 @@ def test_a_run_is_let_go_once_its_viewer_has_left(browser, tmp_path):
     with Server(command=launch, port_option="--server.port") as server, browser.new_context() as context:
         leaver, stayer = context.new_page(), context.new_page()
         for seed, page in enumerate((leaver, stayer)):
-            page.goto(f"{server.url}?seed={seed}&epochs=2")
+            page.goto(f"{server.url}?seed={seed}&epochs=2&at=2")
             wait_for_stage(page, "stage.epoch > 1")
         leaver.close()
         deadline = time.monotonic() + 60

@@ -179,6 +179,22 @@ def test_the_pad_reads_and_the_digits_race(page):
     expect(page.get_by_role("combobox", name="Data", exact=True).locator("option")).to_have_count(2)
 
 
+def test_a_slow_worker_is_not_taken_for_a_server(page):
+    follow(page, f"?{CALM}&at=4")
+    settled(page, "stage.epoch == 4")
+    page.evaluate("""() => {
+        const post = Worker.prototype.postMessage;
+        Worker.prototype.postMessage = function (...message) {
+            Worker.prototype.postMessage = post;
+            globalThis.release = () => post.apply(this, message);
+        };
+    }""")
+    page.get_by_role("button", name="One epoch").click()
+    expect(page.locator(".mv-clock small")).to_have_text("waiting for Python")
+    page.evaluate("release()")
+    settled(page, "stage.epoch == 5")
+
+
 def test_no_view_has_a_fault_for_axe(page):
     for view in views(page, page.server.url):
         assert not faults_for_axe(page), view
