@@ -10,6 +10,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from urllib.parse import urlencode
 
 import psutil
 
@@ -17,9 +18,11 @@ from benchmarks.harness import SEVEN, chromium, draw, report, stage_value, wait_
 from benchmarks.page import milliseconds
 from benchmarks.playground import FOLDER, ONE_NETWORK, PLAYGROUND, a_second, playground_rate
 from benchmarks.static import Static, gzipped_size
+from mlpviz.experiment.presets import opening_race
 from mlpviz.hosts.site.build import build
 
 READER = '[data-testid="reader"]'
+DIGIT_RACE = urlencode({"view": "race"} | opening_race("mnist-5k").texts())
 # Noted inside the page, in milliseconds since it was asked for.
 MOMENTS = """globalThis.moments = {};
 const note = (name, when) => when && (moments[name] ??= performance.now());
@@ -119,7 +122,7 @@ def frames(browser, site):
 
 
 def flat_out(browser, site):
-    for what, link in (("one 8-8 network", ONE_NETWORK), ("four lanes on mnist-5k", "digits/?view=race")):
+    for what, link in (("one 8-8 network", ONE_NETWORK), ("four lanes on mnist-5k", f"digits/?{DIGIT_RACE}")):
         with racing(browser, site.url + link) as page:
             wait_for_stage(page, "stage.epoch > 0")
             page.get_by_role("combobox", name="Speed").select_option("flat out")

@@ -113,7 +113,7 @@ class Batch:
         self._pace = 0.5 if TURNS.thronged else 1
 
     def make(self, patient: Patience = endless, urgent: bool = False) -> "Batch":
-        """Frames for playing end where the patience does, even before the first. A seek is urgent, and never does."""
+        """Frames for playing are given up, perhaps all of them, when the patience runs out. A seek is always made."""
         with suppress(LeftTheQueue):
             self._take_turns(endless if self.request.seek else patient, urgent or self.request.seek)
         return self

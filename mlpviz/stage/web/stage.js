@@ -6,10 +6,10 @@ import { transport } from "./transport.js";
 import { inOrder } from "./wire.js";
 
 /**
- * The host's `send(message)` goes to `Session.answer`, whose reply it gives to `update`. `busy()` is true while it
- * cannot send, and "offline" while it has no connection. `assetUrl(name)` finds plotly.js. Where the page is not
- * the stage's alone, `scope` is the element within which keys are meant for it. `peer` names what a slow reply is
- * awaited from, if that is no server.
+ * The host's `send(message)` goes to `Session.answer`, whose reply it gives to `update`. `busy(overtaking)` is true
+ * while it cannot send, and "offline" while it has no connection; `overtaking` says that the reply to the last message
+ * is no longer wanted. `assetUrl(name)` finds plotly.js. Where the page is not the stage's alone, `scope` is the
+ * element within which keys are meant for it. `peer` names what a slow reply is awaited from, if that is no server.
  */
 export default function mount(root, host) {
   useAssets(host.assetUrl);
