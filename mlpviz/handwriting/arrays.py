@@ -27,7 +27,7 @@ class Cell:
 
     corners: Pixels  # as x + iy, clockwise from the top left
     grid: int  # cells that share walls share this number
-    clips: bool = False  # whether writing that crossed its walls was erased with them
+    clips: bool = False  # whether writing on its walls may have been erased with them
 
     @property
     def width(self) -> float:

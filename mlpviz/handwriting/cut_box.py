@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from mlpviz.handwriting.arrays import Cell, Pixels
+from mlpviz.handwriting.raster import square, thickened
 from mlpviz.handwriting.walls import Wall, erased, long_walls
 
 RIM, EDGE, THICKEST = 0.27, 0.04, 0.09  # of the picture's side
@@ -50,9 +51,7 @@ def _was_a_digit(rest: Pixels, mask: Pixels, walls: int) -> bool:
     if max(wide, high) < 0.3 * min(mask.shape):
         return False
     margins = np.array([left, top, mask.shape[1] - left - wide, len(mask) - top - high]) / min(mask.shape)
-    hangs_on = (
-        cv2.dilate((labels == largest).view(np.uint8), np.ones((3, 3), np.uint8)).astype(bool) & mask & ~rest
-    ).sum() > 0
+    hangs_on = (thickened(labels == largest, square(3)) & mask & ~rest).any()
     return bool(np.count_nonzero(margins < 1.5 * EDGE) + (hangs_on and walls == 1) > 1)
 
 

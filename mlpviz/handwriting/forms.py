@@ -1,6 +1,6 @@
 """Finds the boxes of a form, erases them, and says where their cells were."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from mlpviz.handwriting.cut_box import without_cut_box
 from mlpviz.handwriting.frames import find_frame
 from mlpviz.handwriting.grids import SMALLEST, Grid, find_grid
 from mlpviz.handwriting.raster import square, thickened, thinned
+from mlpviz.handwriting.twins import find_twins
 from mlpviz.handwriting.walls import Wall, erased, long_walls, sampled, solid
 
 MOST_PIECES = 300  # the largest; a page of writing may have many more
@@ -26,6 +27,12 @@ class Piece:
     mask: Pixels
     grid: Grid
 
+    def is_in_line(self, other: "Piece") -> bool:
+        down, across = (
+            abs(a.start + a.stop - b.start - b.stop) / 2 for a, b in zip(self.place, other.place, strict=True)
+        )
+        return bool(down < 0.3 * len(self.mask) + 0.27 * across)
+
 
 def without_boxes(ink: Pixels, colours: Pixels, threshold: float) -> tuple[Pixels, list[Cell]]:
     """`colours` is what each pixel lacks of the paper's red, green and blue."""
@@ -34,6 +41,7 @@ def without_boxes(ink: Pixels, colours: Pixels, threshold: float) -> tuple[Pixel
     mask = solid(dotted)
     pieces, count = _pieces(mask)
     grids = _true_boxes([piece for piece in pieces if piece.grid.cells], dotted)
+    pieces, grids = _completed(pieces, grids)
     heights = [piece.grid.height for piece in grids]
     ink, cells = ink.copy() if pieces else ink, []
     for number, piece in enumerate(pieces):
@@ -46,6 +54,7 @@ def without_boxes(ink: Pixels, colours: Pixels, threshold: float) -> tuple[Pixel
             corners, clips = [frame.corners], frame.is_touched
         elif piece in grids:
             ink[place], corners = erased(ink[place], colours[place], grid.across, grid.upright), grid.cells
+            clips = bool(frame) and grid.has_odd_wall
         elif rules := _dotted_rules(piece.mask, dotted[place]):
             ink[place] = erased(ink[place], colours[place], rules, [])
         cells += [Cell(cell + complex(place[1].start, place[0].start), number, clips) for cell in corners]
@@ -119,6 +128,17 @@ def _true_boxes(pieces: list[Piece], mask: Pixels) -> list[Piece]:
     alike = np.abs(heights[:, None] / heights - 1) < 0.08
     kept = ~doubtful | (alike & ~doubtful).any(axis=1) | ((alike & thin).sum(axis=1) > 3)
     return [piece for piece, keep in zip(pieces, kept, strict=True) if keep]
+
+
+def _completed(pieces: list[Piece], grids: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """Both lists, with the boxes that only their likeness to others in the row gives away."""
+    changed = {}
+    for piece in pieces:
+        own = piece.grid if piece in grids else Grid()
+        if twins := find_twins(piece.mask, own, [other.grid for other in grids if piece.is_in_line(other)]):
+            changed[piece] = replace(piece, grid=twins)
+    pieces = [changed.get(piece, piece) for piece in pieces]
+    return pieces, [piece for piece in grids if piece not in changed] + list(changed.values())
 
 
 def _could_be_digit(grid: Grid, mask: Pixels) -> bool:

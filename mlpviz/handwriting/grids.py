@@ -9,7 +9,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mlpviz.handwriting.arrays import Pixels
-from mlpviz.handwriting.walls import WHOLE, Wall, long_walls, measured, sampled
+from mlpviz.handwriting.raster import square, thickened
+from mlpviz.handwriting.walls import WHOLE, Wall, long_walls, measured, sampled, slimmed
 
 SMALLEST = 14  # pixels, of a cell's side
 NARROWEST = 0.42  # of a cell's height
@@ -28,6 +29,12 @@ class Grid:
         """Of its first cell."""
         return float(abs(self.cells[0][3] - self.cells[0][0]))
 
+    @property
+    def has_odd_wall(self) -> bool:
+        """Whether one is far thicker than the rest, as when a stroke lies along it."""
+        *others, thickest = sorted(wall.thickness for wall in self.across + self.upright)
+        return thickest > 1.4 * others[-1] + 0.5
+
 
 def find_grid(mask: Pixels) -> Grid:
     height, width = mask.shape
@@ -35,25 +42,27 @@ def find_grid(mask: Pixels) -> Grid:
     rails = _without_bars(long_walls(mask, 0.55, min(thickest, 24)))
     if not rails:
         return Grid()
-    near = cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    near = thickened(mask, square(3))
     grid, index = Grid(), 0
     while index < len(rails) - 1:
-        for lower in range(index + 1, min(index + 4, len(rails))):
-            walls, cells = _closed_row(mask, near, rails[index], rails[lower])
-            if cells:
-                grid.across += [
-                    rail for rail in (rails[index], rails[lower]) if all(rail is not r for r in grid.across)
-                ]
-                grid.upright += [_prolonged(wall, near) for wall in walls]
-                grid.cells += cells
-                index = lower - 1
-                break
-        index += 1
-    return grid if grid.cells else _open_comb(mask, near, rails[-1])
+        lower, walls, cells = _next_row(mask, near, rails, index)
+        if cells:
+            grid.across += [rail for rail in (rails[index], rails[lower]) if rail not in grid.across]
+            grid.upright += walls
+            grid.cells += cells
+        index = lower
+    if not grid.cells:
+        return _open_comb(mask, near, rails[-1])
+    usual = float(np.median([wall.thickness for wall in grid.across + grid.upright]))
+    upright = [_prolonged(wall, near) for wall in slimmed(mask.T, grid.upright, usual)]
+    return Grid(slimmed(mask, grid.across, usual), upright, grid.cells)
 
 
 def _without_bars(rails: list[Wall]) -> list[Wall]:
-    """The bar of a 4 or the foot of a 2 may all but cross a lone box."""
+    """The bar of a 4 or the foot of a 2 may all but cross a lone box, and strokes in line a narrow table."""
+    if len(rails) > 3:
+        slope = np.median([rail.slope for rail in rails])
+        rails = [rail for rail in rails if abs(rail.slope - slope) < 0.1]
     if len(rails) < 3:
         return rails
     first, *inner, last = rails
@@ -66,6 +75,19 @@ def _without_bars(rails: list[Wall]) -> list[Wall]:
         for rail, at in zip(inner, even, strict=True)
     )
     return rails if is_table or width > 12 * SMALLEST else [first, last]
+
+
+def _next_row(mask: Pixels, near: Pixels, rails: list[Wall], upper: int) -> tuple[int, list[Wall], list[Pixels]]:
+    """The rail that closes the row, its walls and its cells. The bars of a few digits in line close only a part."""
+    best: tuple[int, list[Wall], list[Pixels]] = upper + 1, [], []
+    closed, whole = 0.0, rails[upper].end - rails[upper].start
+    for lower in range(upper + 1, min(upper + 4, len(rails))):
+        walls, cells = _closed_row(mask, near, rails[upper], rails[lower])
+        if (width := sum(abs(cell[1] - cell[0]) for cell in cells)) > 1.5 * closed:
+            best, closed = (lower, walls, cells), width
+        if 1.5 * closed > whole:
+            break
+    return best
 
 
 def _closed_row(mask: Pixels, near: Pixels, top: Wall, bottom: Wall) -> tuple[list[Wall], list[Pixels]]:
@@ -155,10 +177,12 @@ def _without_ones(walls: list[Wall], height: float, is_cell: Callable[[Wall, Wal
     usual = float(np.median(wide)) if len(wide) else min(float(gaps.sum()), height)
     if len(gaps) == 2 and gaps.sum() < 1.6 * height and gaps.min() < 0.8 * gaps.max():
         usual = float(gaps.sum())
-    kept = walls[:1]
+    kept, are_apart = walls[:1], np.count_nonzero(gaps < 0.35 * usual) >= 0.7 * (len(wide) - 1)
     for wall, after in pairwise(walls[1:]):
         left, right = wall.middle - kept[-1].middle, after.middle - wall.middle
-        if left + right > 1.1 * usual or min(left, right) < 0.2 * usual or not is_cell(kept[-1], after):
+        # Boxes that stand apart have a narrow gap after each. In a joined row it is the stem of a digit by a wall.
+        is_gap = min(left, right) < 0.2 * usual and (are_apart or max(left, right) + min(left, right) / 2 > usual)
+        if left + right > 1.1 * usual or is_gap or not is_cell(kept[-1], after):
             kept.append(wall)
     return kept + walls[1:][-1:]
 
@@ -200,6 +224,8 @@ def _open_comb(mask: Pixels, near: Pixels, base: Wall) -> Grid:
     tick = int(heights.reshape(-1, 2).max(axis=0).min()) - 1
     if tick < max(6, 1.5 * base.thickness) or base.end - base.start < 2.5 * tick:
         return Grid()
+    if sampled(mask, base.row(base.columns), base.columns).mean() < WHOLE:
+        return Grid()  # the feet of some letters
     walls = _uprights(mask, _raised(base, tick), base)
     places = np.array([wall.middle for wall in walls])
     for count in range(len(walls) - 1, 1, -1):
@@ -208,7 +234,7 @@ def _open_comb(mask: Pixels, near: Pixels, base: Wall) -> Grid:
         found = misses.min(axis=1) < 0.1 * pitch
         if (
             found.mean() > 0.85
-            and pitch > max(SMALLEST, 0.6 * tick)
+            and pitch > max(SMALLEST, 0.6 * tick, 7 * base.thickness)
             and pitch * count + 20 > 0.95 * (base.end - base.start)
         ):
             ticks = [walls[index] for index in misses.argmin(axis=1)[found]]

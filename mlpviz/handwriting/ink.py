@@ -69,7 +69,8 @@ def _ink(rgb: Pixels, widest: float, steps: Steps, field: Pixels | None = None) 
             darkness = evened(darkness, cells, max(2 * floor, 0.17 * peak), peak)
         else:
             peak = _peak(darkness)
-    if peak < max(FAINTEST, 1.3 * floor) or (not cells and _is_all_soft(darkness)):
+    faintest = FAINTEST if field is None else 3 * FAINTEST  # a JPEG ripples along the field's edge
+    if peak < max(faintest, 1.3 * floor) or (not cells and _is_all_soft(darkness)):
         return Ink(np.zeros_like(darkness), paper=paper)
     return Ink(darkness / peak, min(max(EDGE, floor / peak), 0.5), paper, cells)
 

@@ -11,15 +11,18 @@ from mlpviz.handwriting.lines import bridged, hough_lines, rows_of
 CANDIDATES = 500
 CLEAN = 0.4  # this share of a wall at least is straight and of one thickness; writing may touch the rest
 WHOLE = 0.88  # share of the way that a wall covers
+ODD = 1.3  # times as thick as the other walls
+SHORT = 150  # pixels; a longer wall may bend, and no stroke covers most of it
 LEAST_DOTS, MOST_DOTS = 12, 4000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wall:
     start: int
     end: int  # just past its last column
     curve: Pixels  # its row, as a polynomial in the column: paper is seldom flat
     thickness: float
+    bare: Pixels | None = None  # columns where no writing touches it, if they are known
 
     def row(self, column: Pixels | float) -> Pixels:
         return np.asarray(np.polyval(self.curve, column))
@@ -102,14 +105,8 @@ def long_walls(mask: Pixels, least_share: float, thickest: int) -> list[Wall]:
 
 def measured(mask: Pixels, rows: Pixels, start: int, thickest: int) -> Wall | None:
     """The wall that runs within two pixels of `rows`, if there is a thin, straight and nearly unbroken one."""
-    columns, offsets = start + np.arange(len(rows)), np.arange(-thickest - 2, thickest + 3)[:, None]
-    rows = np.rint(rows)
-    section = sampled(mask, rows + offsets, columns)
-    nearest = offsets[np.where(section, np.abs(offsets), 99).argmin(axis=0), 0]
-    present = section.any(axis=0) & (np.abs(nearest) <= 2)
-    above = np.where(~section & (offsets < nearest), offsets, -99).max(axis=0)
-    below = np.where(~section & (offsets > nearest), offsets, 99).min(axis=0)
-    widths, centres = below - above - 1, rows + (above + below) / 2
+    columns = start + np.arange(len(rows))
+    present, widths, centres = _sections(mask, rows, columns, thickest)
     if present.mean() < 0.8 or len(rows) < 5:
         return None
     usual = np.sort(widths[present])[int(0.35 * present.sum())]
@@ -117,11 +114,38 @@ def measured(mask: Pixels, rows: Pixels, start: int, thickest: int) -> Wall | No
     for slack in (2, 0.8 + 0.002 * len(rows)):
         if usual > thickest or clean.sum() < max(CLEAN * len(rows), 4):
             return None
-        curve = np.polyfit(columns[clean], centres[clean], 2 if len(rows) > 150 else 1)
+        curve = np.polyfit(columns[clean], centres[clean], 2 if len(rows) > SHORT else 1)
         before, clean = clean, clean & (np.abs(np.polyval(curve, columns) - centres) <= slack)
     if clean.sum() < max(CLEAN * len(rows), 0.75 * before.sum()):
         return None
-    return Wall(start, start + len(rows), curve, float(widths[clean].mean()))
+    return Wall(start, start + len(rows), curve, float(widths[clean].mean()), columns[clean])
+
+
+def slimmed(mask: Pixels, walls: list[Wall], usual: float) -> list[Wall]:
+    """A stroke that runs along a wall is measured as part of it. The wall shows at the ends, as thin as `usual`."""
+    plain = [wall for wall in walls if wall.bare is not None and wall.thickness <= ODD * usual]
+
+    def slim(wall: Wall) -> Wall:
+        present, widths, centres = _sections(mask, wall.row(wall.columns), wall.columns, int(3 * usual) + 3)
+        thin = present & (widths <= 1.15 * usual + 0.5) & (widths > 0.5 * usual)
+        if thin.sum() < max(3, 0.1 * len(thin)):
+            return wall
+        slope = min(plain, key=lambda other: abs(other.middle - wall.middle)).slope
+        curve = np.array([slope, np.median(centres[thin] - slope * wall.columns[thin])])
+        return Wall(wall.start, wall.end, curve, usual, wall.columns[thin])
+
+    return [slim(wall) if plain and wall not in plain and wall.end - wall.start < SHORT else wall for wall in walls]
+
+
+def _sections(mask: Pixels, rows: Pixels, columns: Pixels, thickest: int) -> tuple[Pixels, Pixels, Pixels]:
+    """For each column: whether there is ink within two pixels of its row, how thick that is, and its middle."""
+    rows, offsets = np.rint(rows), np.arange(-thickest - 2, thickest + 3)[:, None]
+    section = sampled(mask, rows + offsets, columns)
+    nearest = offsets[np.where(section, np.abs(offsets), 99).argmin(axis=0), 0]
+    present = section.any(axis=0) & (np.abs(nearest) <= 2)
+    above = np.where(~section & (offsets < nearest), offsets, -99).max(axis=0)
+    below = np.where(~section & (offsets > nearest), offsets, 99).min(axis=0)
+    return present, below - above - 1, rows + (above + below) / 2
 
 
 def erased(ink: Pixels, colours: Pixels, across: list[Wall], upright: list[Wall]) -> Pixels:
@@ -129,11 +153,14 @@ def erased(ink: Pixels, colours: Pixels, across: list[Wall], upright: list[Wall]
     cleaned = ink.copy()
     bands = [np.zeros(ink.shape, bool), np.zeros(ink.shape, bool)]
     sides = (across, cleaned, colours, bands[0]), (upright, cleaned.T, colours.swapaxes(0, 1), bands[1].T)
-    for walls, target, tints, band in sides:
-        for wall in walls:
-            place, is_pen = _strip(wall, tints)
-            target[place] *= is_pen
-            band[place] = True
+    strips = [(Strip(wall, tints), target, band) for walls, target, tints, band in sides for wall in walls]
+    # The bar of a 7 may lie along nearly all of one wall of a box. The other three then show the print's colour.
+    are_boxes = len(across) == len(upright) > 1
+    darkest = 1.1 * np.median([strip.usual.max(axis=0) for strip, *_ in strips], axis=0) if are_boxes else np.inf
+    for strip, target, band in strips:
+        target[strip.place] *= strip.is_pen(darkest)
+        band[strip.place] = True
+    cleaned[bands[0] & bands[1]] = 0  # where two walls cross it is darker, but no pen's doing
     for walls, band, turn in ((across, bands[0], np.asarray), (upright, bands[1], np.transpose)):
         if walls:
             width = int(np.median([wall.thickness for wall in walls])) + 4
@@ -141,20 +168,27 @@ def erased(ink: Pixels, colours: Pixels, across: list[Wall], upright: list[Wall]
     return cleaned
 
 
-def _strip(wall: Wall, tints: Pixels) -> tuple[tuple[Pixels, Pixels], Pixels]:
-    """The pixels of a wall, and those among them that a pen has made darker, in any colour, than is usual there."""
-    reach = int(wall.thickness / 2 + 2)
-    columns = np.arange(max(wall.start - 2, 0), min(wall.end + 2, tints.shape[1]))
-    centres = wall.row(columns)
-    rows = (np.rint(centres).astype(int) + np.arange(-reach, reach + 1)[:, None]).clip(0, len(tints) - 1)
-    strip, off_centre = tints[rows, columns], rows - centres
-    along = strip[reach].max(axis=1)
-    is_dotted = np.count_nonzero(np.diff(along > 0.7 * along.mean())) > len(columns) / 10
-    darker = np.sort(strip, axis=1)[:, int((0.93 if is_dotted else 0.6) * len(columns))]
-    # The wall is known to half a pixel, so each pixel is compared with what is usual that much nearer its middle.
-    inward = np.sign(off_centre) * np.maximum(np.abs(off_centre) - 0.6, 0)
-    usual = np.dstack([np.interp(inward, np.arange(-reach, reach + 1), channel) for channel in darker.T])
-    return (rows, columns), (strip > 1.2 * usual + 25 + 0.1 * darker.max()).any(axis=2)
+class Strip:
+    """The pixels of a wall, and the colour that is usual at each distance from its middle."""
+
+    def __init__(self, wall: Wall, tints: Pixels) -> None:
+        reach = int(wall.thickness / 2 + 2)
+        columns = np.arange(max(wall.start - 2, 0), min(wall.end + 2, tints.shape[1]))
+        centres, self._offsets = wall.row(columns), np.arange(-reach, reach + 1)
+        rows = (np.rint(centres).astype(int) + self._offsets[:, None]).clip(0, len(tints) - 1)
+        self.place, self._tints, self._off_centre = (rows, columns), tints[rows, columns], rows - centres
+        along = self._tints[reach].max(axis=1)
+        is_dotted = np.count_nonzero(np.diff(along > 0.7 * along.mean())) > len(columns) / 10
+        bare = self._tints if is_dotted or wall.bare is None else self._tints[:, np.isin(columns, wall.bare)]
+        self.usual = np.sort(bare, axis=1)[:, int((0.93 if is_dotted else 0.6) * bare.shape[1])]
+
+    def is_pen(self, darkest: Pixels | float) -> Pixels:
+        """Where a pen has made it darker, in any colour, than is usual there or than print can be."""
+        profile = np.minimum(self.usual, darkest)
+        # The wall is known to half a pixel, so each pixel is compared with what is usual that much nearer its middle.
+        inward = np.sign(self._off_centre) * np.maximum(np.abs(self._off_centre) - 0.6, 0)
+        usual = np.dstack([np.interp(inward, self._offsets, channel) for channel in profile.T])
+        return np.asarray((self._tints > 1.15 * usual + 18 + 0.1 * profile.max()).any(axis=2))
 
 
 def _mended(cleaned: Pixels, ink: Pixels, width: int) -> Pixels:
