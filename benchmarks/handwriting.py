@@ -28,6 +28,7 @@ from mlpviz.handwriting.shapes import OUTLINES, scribble, shape
 from tools.reader.corpus import load_recordings
 from tools.reader.scenes import FORMS, PAGES, drawn_number, scenes
 from tools.reader.sheets import scanned_hand
+from tools.reader.train import HELD_OUT_SCANS
 
 SEED = 100  # of the generated scenes; development used lower ones
 
@@ -76,10 +77,19 @@ def forms(data: Path) -> None:
 
 def generated(data: Path) -> None:
     """Generated forms and pages, filled in with MNIST's test digits."""
-    images, labels = _mnist_test(data)
+    _report_scenes(*_mnist(data, "t10k"), SEED)
+
+
+def development(data: Path) -> None:
+    """The same with another seed and the training scans that the network never learned from. Tune on these."""
+    images, labels = _mnist(data, "train")
+    _report_scenes(images[-HELD_OUT_SCANS:], labels[-HELD_OUT_SCANS:], seed=2)
+
+
+def _report_scenes(images: np.ndarray, labels: np.ndarray, seed: int) -> None:
     hand = scanned_hand({digit: images[labels == digit] for digit in range(10)})
     for kind in FORMS | PAGES:
-        made = list(scenes(kind, 50 if kind in FORMS else 2 if "660" in kind else 10, hand, SEED))
+        made = list(scenes(kind, 200 if kind in FORMS else 2 if "660" in kind else 20, hand, seed))
         report_texts(kind, [read_digits(scene.picture) for scene in made], [scene.text for scene in made])
 
 
@@ -112,16 +122,16 @@ def pad(data: Path) -> None:
     report("pendigits_test through the pad's path", [read_strokes(r.strokes).text == str(r.label) for r in recordings])
 
 
-def _mnist_test(data: Path) -> tuple[np.ndarray, np.ndarray]:
+def _mnist(data: Path, part: str) -> tuple[np.ndarray, np.ndarray]:
     images, labels = (
-        np.frombuffer(gzip.decompress((data / "mnist" / f"t10k-{name}-ubyte.gz").read_bytes()), np.uint8, offset=skip)
+        np.frombuffer(gzip.decompress((data / "mnist" / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8, offset=skip)
         for name, skip in (("images-idx3", 16), ("labels-idx1", 8))
     )
     return images.reshape(-1, 28, 28), labels
 
 
 def mnist(data: Path) -> None:
-    images, labels = _mnist_test(data)
+    images, labels = _mnist(data, "t10k")
     inputs = np.array([frame(image.astype(np.float32) / 255) for image in images])
     for name, average in (("MNIST test errors, framed and averaged", True), ("  without averaging", False)):
         answers = np.vstack([classify(batch, average) for batch in np.array_split(inputs, 20)])
@@ -170,7 +180,7 @@ def timings(data: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (handwriting, pages, forms, generated, drawn, pad, mnist, no_writing, steps, timings)
+    for part in (handwriting, pages, forms, generated, development, drawn, pad, mnist, no_writing, steps, timings)
 }
 
 

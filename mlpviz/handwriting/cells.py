@@ -12,6 +12,7 @@ from mlpviz.handwriting.raster import padded
 LOWEST = 0.25  # of a cell's height: lower ink is no digit
 FRAME = 200  # pixels: a larger box may be a frame around small writing
 FEW = 3  # cells: boxes that stand apart may still be joined by the writing in them
+STAMP = 2.5  # times as high as the boxes of a code: a lone box of that size holds a picture
 BY_WALL = 0.1  # of a cell's height
 
 
@@ -46,17 +47,17 @@ def form_glyphs(
 ) -> tuple[list[list[Glyph]], list[Glyph]]:
     """The glyphs in each cell, and those around them if they are more writing like it."""
     check_count([max(marks, key=lambda mark: mark.mass) for marks in inside.values()])
-    sizes = Counter(cell.grid for cell in cells)
-    lone = [cell for cell in cells if sizes[cell.grid] <= FEW]
-    fields = defaultdict(list)
+    field_of, fields = _fields(cells, inside), defaultdict(list)
     for cell, marks in inside.items():
         _, top, _, bottom = enclosing([mark.box for mark in marks])
         if bottom - top > LOWEST * cell.height:
-            # Boxes that stand apart are one field if they are alike.
-            alike = (other for other in lone if abs(other.height / cell.height - 1) < 0.15)
-            fields[next(alike).grid if sizes[cell.grid] <= FEW else cell.grid].append((_in_cell(cell, marks), marks))
+            fields[field_of[cell.grid]].append((_in_cell(cell, marks), marks))
     # Among crosses and ticks, or in a stamp, some shapes resemble digits by chance.
-    clear = {key: np.mean([_clarity(*filling) for filling in field]) for key, field in fields.items()}
+    clear = {key: float(np.mean([_clarity(*filling) for filling in field])) for key, field in fields.items()}
+    if fields and len(fields[fullest := max(fields, key=lambda key: len(fields[key]))]) > FEW:
+        usual = np.median([cell.height for cell in inside if field_of[cell.grid] == fullest])
+        frames = {field_of[cell.grid] for cell in inside if cell.height > STAMP * usual}
+        clear |= {key: 0 for key in frames if len(fields.get(key, [])) == 1}
     least = 0.6 * max(clear.values(), default=0)
     boxed = [
         glyphs
@@ -78,6 +79,19 @@ def out_of_step(boxed: list[list[Glyph]]) -> set[Mark]:
     return {glyph.mark for glyphs in crowded for glyph in glyphs} if 2 * len(crowded) <= len(boxed) else set()
 
 
+def _fields(cells: list[Cell], inside: dict[Cell, list[Mark]]) -> dict[int, int]:
+    """A number for each grid. Boxes of a like height share one if they are neighbours in a row, or lone and filled."""
+    sizes, grids = Counter(cell.grid for cell in cells), np.array([cell.grid for cell in cells])
+    centres, heights = np.array([cell.corners.mean() for cell in cells]), np.array([cell.height for cell in cells])
+    lone, fields = np.array([sizes[cell.grid] <= FEW and cell in inside for cell in cells]), grids.copy()
+    for index, cell in enumerate(cells):
+        ways, unlike = centres - centres[index], np.abs(np.log(heights / cell.height))
+        beside = (np.abs(ways) < 1.8 * min(cell.width, cell.height)) & (np.abs(ways.imag) < 0.4 * cell.height)
+        linked = (beside & (unlike < 0.25)) | (lone & lone[index] & (unlike < 0.15)) | (grids == cell.grid)
+        fields[np.isin(fields, fields[linked])] = fields[index]
+    return dict(zip(grids.tolist(), fields.tolist(), strict=True))
+
+
 def _in_cell(cell: Cell, marks: list[Mark]) -> list[Glyph]:
     glyphs = find_glyphs(marks)
     parts = [mark for mark in marks if mark.size > BY_WALL * cell.height]
@@ -96,7 +110,7 @@ def _in_cell(cell: Cell, marks: list[Mark]) -> list[Glyph]:
 def _clarity(glyphs: list[Glyph], marks: list[Mark]) -> float:
     """Whether a cell plainly holds digits. A 1 counts for half, as any stray line is one."""
     clear = [glyph for glyph in glyphs if glyph.confidence > 0.85]
-    return _explain(clear, marks, 0.8) * (1 if any(glyph.probabilities.argmax() != 1 for glyph in clear) else 0.5)
+    return _explain(clear, marks, 0.8) * (1 if any(glyph.digit != 1 for glyph in clear) else 0.5)
 
 
 def _explain(glyphs: list[Glyph], marks: list[Mark], share: float) -> bool:

@@ -90,15 +90,15 @@ def form() -> Image.Image:
 
 
 def hairline() -> Image.Image:
-    return _plain(write("689", 90, 110, 260), pen=1.6)
+    return _plain(write("237", 50, 130, 240, form=5), pen=1.6)
 
 
 def uphill() -> Image.Image:
-    return _plain(_turned(write("2746", 0, 0, 125), (170, 355), turn=-0.75), pen=7)
+    return _plain(_turned(write("2746", 0, 0, 125, form=1), (170, 355), turn=-0.75), pen=7)
 
 
 def close_call() -> Image.Image:
-    return _plain(_turned(write("6", -80, -130, 260), (400, 250), turn=0.7), pen=13)
+    return _plain(_turned(write("4", -80, -130, 260), (400, 250), turn=0.95), pen=13)
 
 
 def _plain(strokes: Strokes, pen: float) -> Image.Image:

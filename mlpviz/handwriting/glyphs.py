@@ -1,6 +1,6 @@
 """Marks -> glyphs. Geometry proposes which marks belong together, and the network judges each proposal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import exp, inf
 
@@ -25,11 +25,16 @@ HOPELESS = 0.01  # marks that are no better together than this stay apart, howev
 class Glyph:
     mark: Mark
     probabilities: Floats
+    doubted: bool = False  # whether its ink reads about as well in another way
 
     @property
     def likeness(self) -> float:
         """The probability that it is one digit, whichever that may be."""
         return float(self.probabilities[:10].sum())
+
+    @property
+    def digit(self) -> int:
+        return int(self.probabilities[:10].argmax())
 
     @property
     def confidence(self) -> float:
@@ -43,7 +48,7 @@ class Glyph:
     def is_distinct(self) -> bool:
         """Clearly a whole digit. A 1 never is, since any piece of a broken stroke looks like one."""
         is_upright = self.mark.height > max(0.7 * self.mark.width, 2 * SHORTEST)
-        return is_upright and self.confidence > 0.85 and self.probabilities.argmax() != 1
+        return is_upright and self.confidence > 0.85 and self.digit != 1
 
 
 def find_glyphs(marks: list[Mark]) -> list[Glyph]:
@@ -93,10 +98,10 @@ def _read_well(marks: list[Mark]) -> bool:
 def _is_small_digit(glyph: Glyph, tall: list[Mark]) -> bool:
     """Many people write a small 0. Unlike dust it is a clear loop of pen, and stands in the row."""
     mark = glyph.mark
-    if glyph.confidence < 0.6 or glyph.probabilities.argmax() != 0 or not mark.is_stroke:
+    if glyph.confidence < 0.6 or glyph.digit != 0 or not mark.is_stroke:
         return False
     return any(
-        mark.height > 0.15 * other.height and _level(mark, other) > 0.5 and _gap(mark, other) < other.height
+        mark.height > 0.15 * other.height and _level(mark, other) > 0.5 and mark.gap(other) < other.height
         for other in tall
     )
 
@@ -111,10 +116,6 @@ def _stacked(a: Mark, b: Mark) -> float:
     return (min(a.box[2], b.box[2]) - max(a.left, b.left)) / min(a.width, b.width)
 
 
-def _gap(a: Mark, b: Mark) -> float:
-    return float(np.abs(a.points[:, None] - b.points).min())
-
-
 def _neighbours(marks: list[Mark]) -> list[tuple[float, int, int]]:
     """Pairs that may be parts of one digit, with their gaps, the likeliest first."""
     boxes, sizes = np.array([mark.box for mark in marks], np.int16), np.array([mark.size for mark in marks], np.float32)
@@ -125,7 +126,7 @@ def _neighbours(marks: list[Mark]) -> list[tuple[float, int, int]]:
     pairs = []
     for i, j in np.argwhere(np.triu(np.maximum(apart, apart.T) < reach, 1)).tolist():
         a, b = sorted((marks[i], marks[j]), key=lambda mark: mark.height)
-        gap = _gap(a, b)
+        gap = a.gap(b)
         if gap < reach[i, j]:
             # A loose top trails to the right of its 5, often nearer to the next digit.
             trailing = a.height < FRAGMENT * b.height and a.left > b.left
@@ -169,7 +170,8 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
     if len(large) == 1 and gap > 0.08 * size:
         return parts  # a speck that is not in line to touch stays dust
     largest = max(part.mark.size for part in parts)
-    if sum(part.is_distinct for part in large) > 1 and (len(large) > 2 or gap > 0.15 * largest):
+    are_apart = len(large) != 2 or gap > 0.15 * largest or _stacked(large[0].mark, large[1].mark) <= 0
+    if sum(part.is_distinct for part in large) > 1 and are_apart:
         return parts
     if any(part.is_distinct and gap > 0.25 * part.mark.size and part.mark.height < FRAGMENT * height for part in large):
         return parts
@@ -184,14 +186,18 @@ def _better(parts: list[Glyph], gap: float) -> list[Glyph]:
             apart *= max(part.confidence * is_upright, 0.05)
     if len(tall) < len(large):
         apart *= 0.4  # the halves of an 8 read as two good 0s, but rows of digits are seldom so close
-    together = whole.confidence * exp(-((gap / (0.17 * (largest if len(large) < 4 else size))) ** 2))
+    # The strokes of an open 4 may stand well apart. Each passes for a 1, but the bent one is a poor one.
+    is_open_four = whole.digit == 4 and whole.confidence > 0.93 > apart and not any(p.is_distinct for p in parts)
+    reach = (0.3 if is_open_four else 0.17) * (largest if len(large) < 4 else size)
+    together = whole.confidence * exp(-((gap / reach) ** 2))
     # Neighbours stand level and apart. The two strokes of a 4 overlap, or are staggered.
     is_staggered = len(tall) > 1 and max(part.mark.height for part in tall) < 0.85 * height
     if is_staggered or any(_stacked(a.mark, b.mark) > 0.6 for a, b in combinations(tall, 2)):
         together *= 3
     elif len(tall) > 1 or len(large) == 1:
         together *= 1.2
-    return [whole] if together > max(apart, HOPELESS) else parts
+    could_be_two = len(tall) > 1 and apart > 0.85 and gap > 0.08 * largest
+    return [replace(whole, doubted=could_be_two)] if together > max(apart, HOPELESS) else parts
 
 
 def _is_sign(mark: Mark, digit: Glyph) -> bool:
@@ -202,7 +208,7 @@ def _is_sign(mark: Mark, digit: Glyph) -> bool:
         return False
     is_minus = mark.left < left and mark.width > 2 * mark.height and 0.3 < level < 0.7 and digit.is_distinct
     is_point = mark.left >= right and mark.width < 1.5 * mark.height and level > 0.8
-    return (is_minus or is_point) and _gap(mark, digit.mark) > 0.06 * digit.mark.height
+    return (is_minus or is_point) and mark.gap(digit.mark) > 0.06 * digit.mark.height
 
 
 def _is_several(glyph: Glyph) -> bool:

@@ -75,6 +75,9 @@ class Mark:
         every = 1 + len(x) // 200
         return np.asarray(x[::every] + self.left + 1j * (y[::every] + self.top), np.complex64)
 
+    def gap(self, other: "Mark") -> float:
+        return float(np.abs(self.points[:, None] - other.points).min())
+
 
 def trimmed(ink: Pixels, left: int = 0, top: int = 0) -> Mark | None:
     part = inked_part(ink)
@@ -161,7 +164,6 @@ def is_border(mark: Mark, shape: tuple[int, ...]) -> bool:
 
 
 def _could_belong(mark: Mark, body: Mark) -> bool:
-    gap = float(np.abs(mark.points[:, None] - body.points).min())
-    is_loose_top = mark.width > mark.height and mark.width < 1.3 * body.size and gap < 0.12 * body.size
+    is_loose_top = mark.width > mark.height and mark.width < 1.3 * body.size and mark.gap(body) < 0.12 * body.size
     is_neighbour = 0.7 < mark.height / body.height < 1.3 and mark.width > 0.25 * mark.height
     return is_loose_top or is_neighbour

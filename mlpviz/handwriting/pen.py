@@ -11,7 +11,7 @@ from mlpviz.handwriting.arrays import Pixels
 Strokes = list[Floats]  # each (points, 2) as x, y with y down
 LONGEST_PIECE = 8  # pixels; each piece of a line is inked within a square, most of which a long one would leave blank
 BATCH_PIXELS = 200_000
-BLEED = 1.9  # pixels that every pen in the shipped network's training pictures had beyond its share
+BLEED = 1.9  # pixels that a pen has beyond its share, as ink spreads
 
 
 def draw_strokes(strokes: Sequence[Floats], size: tuple[int, int], pen: float) -> Pixels:

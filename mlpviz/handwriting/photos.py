@@ -54,10 +54,10 @@ def _best_view(picture: Picture, steps: Steps) -> View:
     """The view of the ink that reads best. A convincing first view saves the work of a second."""
     views = []
     for ink in find_inks(picture.pixels, steps):
-        views.append(_view(picture, ink, steps))
-        if steps.slant and not views[-1].reading.sure and (turns := quarter_turns(_writing(views[-1]))):
-            turned = replace(picture, pixels=np.rot90(picture.pixels, turns), turns=turns)
-            views[-1] = _view(turned, ink.turned(turns), steps)
+        view = _view(picture, ink, steps)
+        # On its side, a close-set row joins into one clear 1.
+        is_plain = view.reading.sure and len(view.marks) <= 3 * len(view.reading.digits) + 3
+        views.append(_upright(view, steps) if steps.slant and not is_plain else view)
         if views[-1].merit > CONVINCING:
             break
     return max(views, key=lambda view: view.merit)
@@ -69,6 +69,18 @@ def _view(picture: Picture, ink: Ink, steps: Steps) -> View:
     kept = set(marks)
     set_aside = faint + [mark for mark in found if mark not in kept]
     return View(picture, ink, marks, read_marks(picture, ink, marks, set_aside, steps))
+
+
+def _upright(view: View, steps: Steps) -> View:
+    """Turned where that reads better. If two ways read alike, no digit is sure."""
+    turns, *rivals = quarter_turns(_writing(view))
+    if turns:
+        picture = replace(view.picture, pixels=np.rot90(view.picture.pixels, turns), turns=turns)
+        view = _view(picture, view.ink.turned(turns), steps)
+    if not rivals:
+        return view
+    rows = [[replace(digit, sure=False) for digit in row] for row in view.reading.rows]
+    return replace(view, reading=replace(view.reading, rows=rows))
 
 
 def _writing(view: View) -> list[Mark]:

@@ -7,8 +7,9 @@ import numpy as np
 
 from mlpviz.handwriting.arrays import Box, Ink, Picture, Pixels
 from mlpviz.handwriting.cells import form_glyphs, out_of_step, sorted_into
+from mlpviz.handwriting.doubt import out_of_line
 from mlpviz.handwriting.framing import Stages, framing_stages
-from mlpviz.handwriting.glyphs import LOW, Glyph, find_glyphs
+from mlpviz.handwriting.glyphs import Glyph, find_glyphs
 from mlpviz.handwriting.leftovers import left_out, nearest
 from mlpviz.handwriting.marks import Mark, is_border, joined
 from mlpviz.handwriting.model import classify
@@ -39,14 +40,16 @@ def read_marks(picture: Picture, ink: Ink, marks: list[Mark], set_aside: list[Ma
 
 def _on_paper(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], list[bool], list[Mark]]:
     """The glyphs, whether each looks written, and the marks that they ought to account for."""
+    doubted: set[Mark] = set()
     if steps.separate:
         marks = [mark for mark in marks if not is_shade(mark, ink)]
         found = find_glyphs(marks)
-        glyphs = _likely(levelled(found) if steps.slant else found)
+        found = levelled(found) if steps.slant else found
+        glyphs, doubted = _likely(found), {glyph.mark for glyph in found if glyph.doubted}
     else:
         glyphs = [joined(marks)] if marks else []
     if is_mostly(glyphs, marks):
-        return glyphs, look_written(glyphs, ink), marks
+        return glyphs, _trusted(glyphs, doubted, ink), marks
     # Several shapes among much other ink are a photo of something else. One may be a digit on bad paper.
     return (glyphs, [False], marks) if len(glyphs) == 1 else ([], [], marks)
 
@@ -60,8 +63,11 @@ def _on_form(ink: Ink, marks: list[Mark], steps: Steps) -> tuple[list[Mark], lis
         return *_on_paper(ink, outside, steps)[:2], marks
     glyphs = _likely([glyph for glyphs in boxed for glyph in glyphs], LEAST_IN_CELL) + _likely(around)
     doubted = set(glyphs) if any(cell.clips for cell in inside) else out_of_step(boxed)
-    written = [looks and glyph not in doubted for glyph, looks in zip(glyphs, look_written(glyphs, ink), strict=True)]
-    return glyphs, written, marks
+    return glyphs, _trusted(glyphs, doubted, ink), marks
+
+
+def _trusted(glyphs: list[Mark], doubted: set[Mark], ink: Ink) -> list[bool]:
+    return [looks and glyph not in doubted for glyph, looks in zip(glyphs, look_written(glyphs, ink), strict=True)]
 
 
 def _likely(glyphs: list[Glyph], least: float = LEAST_LIKENESS) -> list[Mark]:
@@ -92,13 +98,14 @@ def _digits(glyphs: list[Mark], written: list[bool], picture: Picture, ink: Ink,
 
 
 def _in_order(found: dict[Mark, Digit], rest: list[Mark], ink: Ink) -> Rows:
-    """A row that ink was left out of may be another number, and a small 0 may be a sign for degrees."""
+    """A row that ink was left out of may be another number."""
     glyphs, digits = list(found), list(found.values())
     boxes = np.array([glyph.box for glyph in glyphs])
     beside_rest, rows = {nearest(mark, boxes) for mark in rest}, []
     for row in in_rows(glyphs, ink.cells):
-        lowest = LOW * np.median([glyphs[index].height for index in row]) if beside_rest.isdisjoint(row) else np.inf
-        rows.append([digits[i] if glyphs[i].height >= lowest else replace(digits[i], sure=False) for i in row])
+        doubted = out_of_line([glyphs[i] for i in row], [digits[i].digit for i in row], bool(ink.cells))
+        doubted |= not beside_rest.isdisjoint(row)
+        rows.append([replace(digits[i], sure=False) if d else digits[i] for i, d in zip(row, doubted, strict=True)])
     return rows
 
 

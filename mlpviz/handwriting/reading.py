@@ -8,6 +8,7 @@ import numpy as np
 
 from mlpviz.core.arrays import Floats
 from mlpviz.handwriting.arrays import Box, Pixels
+from mlpviz.handwriting.doubt import is_safe_together
 from mlpviz.handwriting.framing import SIDE, ZOOM, Stages
 from mlpviz.handwriting.model import pixel_evidence
 from mlpviz.handwriting.raster import resized, square, thickened
@@ -58,8 +59,9 @@ class Reading:
 
     @property
     def sure(self) -> bool:
-        """Whether there are digits and all are sure. They never all are where ink was left out."""
-        return bool(self.digits) and all(digit.sure for digit in self.digits)
+        """Whether there are digits that are sure, each and together. They never are where ink was left out."""
+        digits = self.digits
+        return bool(digits) and all(d.sure for d in digits) and is_safe_together([d.confidence for d in digits])
 
     @cached_property
     def stage_arrays(self) -> Stages:

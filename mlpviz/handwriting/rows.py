@@ -1,5 +1,6 @@
 """Glyphs -> rows in reading order, however steeply they run."""
 
+from dataclasses import replace
 from math import atan, sin, tan
 
 import numpy as np
@@ -11,6 +12,7 @@ from mlpviz.handwriting.raster import shifted_rows
 
 STEEPEST = 1.2  # slope; beyond it, digits stand in a column
 STEEP = 0.2  # the network reads a digit that is turned by less as well as an upright one
+CLEAR_LEAD = 0.5  # in the sum of the digits' confidences
 
 
 def in_rows(marks: list[Mark], cells: list[Cell]) -> list[list[int]]:
@@ -40,7 +42,12 @@ def levelled(glyphs: list[Glyph]) -> list[Glyph]:
     if abs(slope) < STEEP:
         return glyphs
     turned = judged([Mark(g.mark.left, g.mark.top, g.mark.ink, _turned(g.mark.ink, atan(slope))) for g in glyphs])
-    return max(glyphs, turned, key=lambda choice: sum(glyph.confidence for glyph in choice))
+    lead = sum(a.confidence - b.confidence for a, b in zip(turned, glyphs, strict=True))
+    best = turned if lead > CLEAR_LEAD / 10 else glyphs  # what reads well as it stands was most likely written so
+    return [
+        replace(glyph, doubted=b.doubted or (a.digit != b.digit and abs(lead) < CLEAR_LEAD))
+        for glyph, a, b in zip(best, turned, glyphs, strict=True)
+    ]
 
 
 def _centres(marks: list[Mark]) -> Pixels:

@@ -57,3 +57,8 @@ def test_660_digits_come_back_in_their_rows(cover):
 def test_a_sheet_beyond_the_limit_is_refused(cover):
     with pytest.raises(InputError, match=f"more than {MOST_DIGITS:,} digits"):
         read_digits(tiled(cover, 45, 36))
+
+
+def test_close_set_rows_on_their_side_are_no_ones():
+    scene = page(np.random.default_rng(0), generated_hand, columns=24, rows=2, turns=1)
+    assert share_in_order(scene, read_digits(scene.picture)) > 0.9

@@ -9,7 +9,7 @@ from mlpviz.handwriting import EXAMPLES, STEP_HELP, Steps, read_digits, read_str
 from mlpviz.handwriting.examples import write
 from mlpviz.stage.boards.readings import explanation
 
-TEXTS = dict(zip(EXAMPLES, ["2718", "365", "01234\n56789", "1797", "5", "40726", "689", "2746", "6"], strict=True))
+TEXTS = dict(zip(EXAMPLES, ["2718", "365", "01234\n56789", "1797", "5", "40726", "237", "2746", "4"], strict=True))
 
 
 @cache
@@ -40,7 +40,7 @@ def test_a_step_rescues_its_example_and_the_reading_without_it_has_pictures(step
 
 @pytest.mark.parametrize("step", STEP_HELP)
 def test_a_step_changes_a_drawing_only_if_it_says_so(step):
-    tipped = [stroke @ [[0.76, 0.64], [-0.64, 0.76]] + (480, 30) for stroke in write("6", 0, 0, 180)]  # so it is nudged
+    tipped = [stroke @ [[0.58, 0.81], [-0.81, 0.58]] + (500, 30) for stroke in write("4", 0, 0, 180)]  # so it is nudged
     strokes = write("47", 60, 50, 160) + tipped
     complete, without = (read_strokes(strokes, steps) for steps in (Steps(), Steps(**{step: False})))
     assert (complete.as_json() != without.as_json()) == ("drawing" in STEP_HELP[step].sources)

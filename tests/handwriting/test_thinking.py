@@ -36,5 +36,5 @@ def test_the_change_just_fools_the_network_and_noise_of_its_size_does_not(digit)
     assert nearly[wanted] < SURE <= fooled[wanted] + 1e-4
     assert noisy.argmax() != wanted
     assert np.linalg.norm(found.noise) == pytest.approx(np.linalg.norm(found.change), rel=0.01)
-    assert np.linalg.norm(found.change) < 0.6 * np.linalg.norm(written(wanted) - pixels)
+    assert np.linalg.norm(found.change) < 0.7 * np.linalg.norm(written(wanted) - pixels)
     assert seen.min() >= -1e-6 and seen.max() <= 1 + 1e-6

@@ -15,14 +15,15 @@ from mlpviz.core.arrays import Integers
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.framing import SIDE, frame, trim
 from mlpviz.handwriting.model import NOT_A_DIGIT, SEVERAL_DIGITS
-from mlpviz.handwriting.pen import Strokes, glyph_ink
+from mlpviz.handwriting.pen import Strokes
 from mlpviz.handwriting.shapes import DIGIT_FORMS, OTHER_FORMS, OUTLINES, scribble, shape, vary
+from tools.reader.wear import clouds, hasty, inked, photographed, reshaped, rewritten
 
 Sample = tuple[Pixels, int]  # ink of any size, and its class
-PENS_PER_RECORDING = 4
+PENS_PER_RECORDING = 10
 # Generated pictures for each MNIST picture.
-FORMS_SHARE, OTHERS_SHARE, SEVERAL_SHARE = 0.4, 0.2, 0.12
-OUTLINES_SHARE, LETTERS_SHARE, SIDEWAYS_SHARE = 0.08, 0.03, 0.04
+FORMS_SHARE, OTHERS_SHARE, SEVERAL_SHARE = 0.8, 0.3, 0.18
+OUTLINES_SHARE, LETTERS_SHARE, SIDEWAYS_SHARE = 0.12, 0.08, 0.06
 LETTERS = "ACEFHKMNPRTVWXcekmnrwx"  # those that nobody's digits resemble
 NO_DIGIT_SIDEWAYS = (2, 3, 5, 8)  # a 0 on its side is still a 0, and a 4, 6, 7 or 9 may pass for another digit
 
@@ -48,20 +49,22 @@ def framed(samples: Iterable[Sample]) -> tuple[Pixels, Integers]:
 def training_samples(scans: Sequence[Sample], recordings: Sequence[Recording], rng: Generator) -> Iterator[Sample]:
     yield from scans
     for ink, label in scans:
-        yield _coarse(_reshaped(ink, rng), rng), label
+        yield reshaped(ink, rng), label
+        yield photographed(reshaped(ink, rng), rng), label
     for recording in recordings:
         for copy in range(PENS_PER_RECORDING):
-            strokes = _hasty(recording.strokes, rng) if copy % 2 else recording.strokes
-            yield _inked(vary(strokes, rng, amount=copy / PENS_PER_RECORDING), rng), recording.label
+            strokes = hasty(recording.strokes, rng) if copy % 3 == 1 else recording.strokes
+            strokes = rewritten(strokes, rng) if copy % 2 else strokes
+            yield inked(vary(strokes, rng, amount=copy / PENS_PER_RECORDING), rng), recording.label
     for index in range(int(FORMS_SHARE * len(scans))):
         yield _written(index % 10, rng), index % 10
     for _ in range(int(OTHERS_SHARE * len(scans))):
         yield _not_a_digit(rng), NOT_A_DIGIT
     outlines = [form for forms in OUTLINES.values() for form in forms]
     for index in range(int(OUTLINES_SHARE * len(scans))):
-        yield _inked(shape(outlines[index % len(outlines)], rng, unsteadiness=0.8), rng), NOT_A_DIGIT
+        yield inked(shape(outlines[index % len(outlines)], rng, unsteadiness=0.8), rng), NOT_A_DIGIT
     for index in range(int(LETTERS_SHARE * len(scans))):
-        yield _coarse(_printed(LETTERS[index % len(LETTERS)], rng), rng), NOT_A_DIGIT
+        yield _printed(LETTERS[index % len(LETTERS)], rng), NOT_A_DIGIT
     lying = [ink for ink, label in scans if label in NO_DIGIT_SIDEWAYS]
     for index in range(int(SIDEWAYS_SHARE * len(scans))):
         ink = lying[rng.integers(len(lying))] if index % 2 else _written(int(rng.choice(NO_DIGIT_SIDEWAYS)), rng)
@@ -72,64 +75,32 @@ def training_samples(scans: Sequence[Sample], recordings: Sequence[Recording], r
             glyphs = [scans[index][0] for index in rng.integers(len(scans), size=count)]
         else:
             glyphs = [_written(int(digit), rng) for digit in rng.integers(10, size=count)]
-        yield _side_by_side(glyphs, rng), SEVERAL_DIGITS
-
-
-def _reshaped(ink: Pixels, rng: Generator) -> Pixels:
-    """A scan turned, widened and given another pen before framing, as a person's picture would be."""
-    turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), rng.normal(0, 8), 2)
-    turn[:, 2] += SIDE
-    large = cv2.warpAffine(ink, turn, (3 * SIDE, 3 * SIDE))
-    large = cv2.resize(large, None, fx=float(np.exp(rng.normal(0, 0.15))), fy=1)
-    return np.asarray(np.clip((large / large.max() - rng.uniform(0, 0.5)) * rng.uniform(2, 4), 0, 1))
-
-
-def _inked(strokes: Strokes, rng: Generator) -> Pixels:
-    """Drawn with anything from a hairline to a marker, and now and then with a pen that skips."""
-    ink = glyph_ink(strokes, pen_share=float(np.exp(rng.uniform(np.log(0.02), np.log(0.17)))))
-    if rng.random() < 0.3:
-        ink *= np.clip(0.9 + 0.35 * _clouds(len(ink), int(rng.integers(5, 14)), rng), 0, 1)
-    return _coarse(ink, rng)
-
-
-def _coarse(ink: Pixels, rng: Generator) -> Pixels:
-    """Now and then as a small photo shows it, 10 to 20 pixels high."""
-    if rng.random() > 0.2:
-        return ink
-    scale = rng.uniform(10, 20) / max(trim(ink).shape)
-    return cv2.resize(ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-
-
-def _hasty(strokes: Strokes, rng: Generator) -> Strokes:
-    """With a pen that lands late, which leaves the loop of a 9, an 8 or a 0 open."""
-    first, *rest = strokes
-    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(first, axis=0).T))])
-    return [first[along >= rng.uniform(0, 0.12) * along[-1]], *rest]
+        ink = _side_by_side(glyphs, rng)
+        yield photographed(ink, rng) if rng.random() < 0.2 else ink, SEVERAL_DIGITS
 
 
 def _printed(letter: str, rng: Generator) -> Pixels:
     sheet = Image.new("L", (SIDE, SIDE))
     ImageDraw.Draw(sheet).text((SIDE / 2, SIDE / 2), letter, 255, ImageFont.load_default(24), anchor="mm")
-    return _reshaped(np.asarray(sheet, np.float32) / 255, rng)
+    ink = reshaped(np.asarray(sheet, np.float32) / 255, rng)
+    return photographed(ink, rng) if rng.random() < 0.5 else ink
 
 
 def _written(digit: int, rng: Generator) -> Pixels:
     forms = DIGIT_FORMS[digit]
-    return _inked(shape(forms[rng.integers(len(forms))], rng), rng)
-
-
-def _clouds(side: int, cells: int, rng: Generator) -> Pixels:
-    return cv2.resize(rng.standard_normal((cells, cells), np.float32), (side, side), interpolation=cv2.INTER_CUBIC)
+    strokes = shape(forms[rng.integers(len(forms))], rng)
+    return inked(rewritten(strokes, rng) if rng.random() < 0.4 else strokes, rng)
 
 
 def _not_a_digit(rng: Generator) -> Pixels:
     kind = rng.random()
-    if kind < 0.45:
-        return _inked(scribble(rng), rng)
-    if kind < 0.7:
-        return _inked(shape(OTHER_FORMS[rng.integers(len(OTHER_FORMS))], rng, unsteadiness=0.7), rng)
-    if kind < 0.85:  # patches, as the dark parts of a photo make them
-        patches = _clouds(64, int(rng.integers(4, 16)), rng) + 0.4 * _clouds(64, 24, rng)
+    if kind < 0.4:
+        return inked(scribble(rng), rng)
+    if kind < 0.75:  # forms are filled in with crosses, so those come oftener
+        form = OTHER_FORMS[rng.integers(len(OTHER_FORMS)) if kind < 0.7 else 0]
+        return inked(shape(form, rng, unsteadiness=0.7), rng)
+    if kind < 0.88:  # patches, as the dark parts of a photo make them
+        patches = clouds(64, int(rng.integers(4, 16)), rng) + 0.4 * clouds(64, 24, rng)
         return np.asarray(np.clip(patches - np.quantile(patches, rng.uniform(0.3, 0.7)), 0, 1), np.float32)
     solid = np.zeros((64, 64), np.float32)
     corners = rng.uniform(0, 64, (rng.integers(6, 30), 2)).astype(np.int32)

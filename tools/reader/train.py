@@ -20,14 +20,16 @@ from mlpviz.core.trainer import Trainer, batch_order
 from mlpviz.data.digits import load_digit_set
 from mlpviz.handwriting.arrays import Pixels
 from mlpviz.handwriting.framing import SIDE
-from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, load_network, save_network
+from mlpviz.handwriting.model import OUTPUTS, WEIGHTS, classify, save_network
 from mlpviz.handwriting.pen import glyph_ink
 from tools.reader.corpus import framed, load_recordings, training_samples
 
 HIDDEN = (1024, 512, 256)
-EPOCHS, BATCH, RATE, WEIGHT_DECAY, SMOOTHING = 60, 256, 0.15, 5e-5, 0.02
-FURTHER_RATE = 0.06  # for a network that has been trained already
-VALIDATION_SCANS, VALIDATION_WRITERS = 10_000, 6
+EPOCHS, BATCH, RATE, WEIGHT_DECAY, SMOOTHING = 36, 256, 0.002, 0.04, 0.02
+# In pixels, for each of the first layers: how far a unit sees, and how near the rim it may lie.
+FIELDS = ((4.5, 4), (6, 6))
+WARM_UP, COOLING = 400, 0.7  # updates, and the share of the run over which the rate falls to 0
+HELD_OUT_SCANS, VALIDATION_WRITERS = 5_000, 6  # the scans are never trained on, so that sureness can be set on them
 
 
 class Distorter:
@@ -63,52 +65,57 @@ class Distorter:
         return cv2.remap(tall_picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
 
 
-def _untrained(seed: int) -> Network:
+def receptive_fields(rng: Generator) -> list[Pixels]:
+    """For each of the first layers, 1 for the weights that it uses: each unit has a place, and sees what is near it."""
+    places, masks = np.indices((SIDE, SIDE), float).reshape(2, -1), []
+    for units, (reach, margin) in zip(HIDDEN, FIELDS, strict=False):
+        inputs, places = places, rng.uniform(margin, SIDE - 1 - margin, (2, units))
+        masks.append((np.hypot(*(inputs[:, :, None] - places[:, None])) < reach).astype(np.float32))
+    return masks
+
+
+def fit(inputs: Pixels, labels: Integers, epochs: int, seed: int = 0) -> Iterator[Network]:
+    """Yields the network after each epoch."""
     network = Network((SIDE * SIDE, *HIDDEN, OUTPUTS), [RELU], CROSS_ENTROPY)
     initialize(network, 0, init_limits(network.sizes, RELU, "glorot"), seed)
-    return network
-
-
-def fit(
-    inputs: Pixels, labels: Integers, epochs: int, start: Network | None = None, seed: int = 0
-) -> Iterator[Network]:
-    """Yields the network after each epoch."""
-    network, top_rate = (start, FURTHER_RATE) if start else (_untrained(seed), RATE)
-    trainer, distort = Trainer(network, OPTIMIZERS["nesterov"]), Distorter(np.random.default_rng([seed, 2]))
+    fields = list(zip(network.weights, receptive_fields(np.random.default_rng([seed, 3])), strict=False))
+    for weights, mask in fields:
+        weights *= mask / np.sqrt(mask.mean(axis=0))  # the fewer weights, the larger, to keep the variance of z
+    trainer, distort = Trainer(network, OPTIMIZERS["adam"]), Distorter(np.random.default_rng([seed, 2]))
     targets = np.eye(OUTPUTS, dtype=np.float32) * (1 - SMOOTHING) + SMOOTHING / OUTPUTS
     batches = len(labels) // BATCH
     for epoch in range(epochs):
         for rows in batch_order(seed, epoch, len(labels))[: batches * BATCH].reshape(batches, BATCH):
-            progress = trainer.updates / (epochs * batches)
-            rate = top_rate * min(progress / 0.02 + 0.01, 1 - progress)
+            left = 1 - trainer.updates / (epochs * batches)
+            rate = RATE * min((trainer.updates + 1) / min(WARM_UP, batches), 1, left / COOLING)
             # Distortions fade near the end, to finish on digits like those that it will meet.
-            x = distort(inputs[rows], strength=min(1, 0.6 + 2 * (1 - progress)))
+            x = distort(inputs[rows], strength=min(1, 0.6 + 2 * left))
             trainer.step(with_ones(x), targets[labels[rows]], rate)
             if trainer.updates % 16 == 0:  # decay is slow, so a pass over the weights at every step would be wasted
-                network.parameters *= 1 - 16 * WEIGHT_DECAY * rate / (1 - trainer.momentum)
+                network.parameters *= 1 - 16 * WEIGHT_DECAY * rate
+            for weights, mask in fields:
+                weights *= mask
         yield network
 
 
 @click.command()
 @click.argument("pendigits_train", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--epochs", default=EPOCHS, type=click.IntRange(1), show_default=True)
-@click.option("--start", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Weights to go on from.")
-@click.option("--validate", is_flag=True, help="Hold out some scans and writers, and report the error on them.")
+@click.option("--validate", is_flag=True, help="Hold out some writers too, and report the error on them.")
 @click.option("--out", default=WEIGHTS, type=click.Path(dir_okay=False, path_type=Path), help="[default: in place]")
-def main(pendigits_train: Path, epochs: int, start: Path | None, validate: bool, out: Path) -> None:
+def main(pendigits_train: Path, epochs: int, validate: bool, out: Path) -> None:
     """Train the handwriting reader on MNIST's training set, the strokes in PENDIGITS_TRAIN and generated shapes."""
     mnist = load_digit_set("mnist")
     scans = list(zip(mnist.train_x.reshape(-1, SIDE, SIDE), mnist.train_y.tolist(), strict=True))
     recordings = load_recordings(pendigits_train)
-    held_out = {}
+    scans, held_out = scans[:-HELD_OUT_SCANS], {"scans": framed(scans[-HELD_OUT_SCANS:])}
     if validate:
         writers = sorted({recording.writer for recording in recordings})[:VALIDATION_WRITERS]
-        held_out["scans"] = framed(scans[-VALIDATION_SCANS:])
         held_out["strokes"] = framed((glyph_ink(r.strokes, 0.05), r.label) for r in recordings if r.writer in writers)
-        scans, recordings = scans[:-VALIDATION_SCANS], [r for r in recordings if r.writer not in writers]
+        recordings = [r for r in recordings if r.writer not in writers]
     inputs, labels = framed(training_samples(scans, recordings, np.random.default_rng(0)))
     click.echo(f"{len(labels):,} pictures")
-    for epoch, network in enumerate(fit(inputs, labels, epochs, load_network(start) if start else None), 1):
+    for epoch, network in enumerate(fit(inputs, labels, epochs), 1):
         errors = [
             f", error on {name} {np.mean(classify(x, False, network)[:, :10].argmax(axis=1) != y):.2%}"
             for name, (x, y) in held_out.items()
