@@ -57,11 +57,14 @@ def _undecided(run: Run, lanes: Sequence[Standing], ahead: Lead) -> str:
     goal, now = goal_text(run.experiment), epoch_text(round(run.epoch, 2))
     painted = task_start(run)
     span = f"since the painting at epoch {epoch_text(painted)}" if painted else f"by epoch {now}"
-    if any(lane.reached is not None for lane in lanes):
+    if there := [number for number, lane in enumerate(lanes) if lane.holds]:
+        state = f"At epoch {now}, {_names(run, there)} {'meet' if there[1:] else 'meets'} {goal}."
+        state += " A time is given once a regular measurement confirms it."
+    elif any(lane.reached is not None for lane in lanes):
         state = f"No lane holds {goal} at epoch {now}." if len(lanes) > 1 else ""
     else:
         state = f"{'No lane has' if len(lanes) > 1 else f'{_subject(run, 0)} has not'} reached {goal} {span}."
-    if not ahead.lanes:
+    if there or not ahead.lanes:
         return state
     return f"{state} {_subject(run, *ahead.lanes)} {'share the lead' if ahead.lanes[1:] else 'leads'}."
 

@@ -14,7 +14,7 @@ TIE_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Lead:
-    """`first` is a win that another lane could still turn into a tie. With `leads`, no lane holds the target."""
+    """`first` is a win that another lane could still turn into a tie. With `leads`, no holder has a time yet."""
 
     kind: Literal["wins", "tie", "first", "leads"]
     lanes: tuple[int, ...]  # the soonest first; empty where no lane stands out
@@ -30,14 +30,17 @@ def lead(run: Run, lanes: Sequence[Standing]) -> Lead:
     """The lanes that were soonest at the target, of those that still hold it; failing that, the best scores."""
     if not run.epoch:
         return Lead("leads", ())
-    holders = sorted((lane.reached or 0, -lane.accuracy, number) for number, lane in enumerate(lanes) if lane.holds)
+    holders = sorted(
+        (lane.reached or 0, -lane.accuracy, number) for number, lane in enumerate(lanes) if lane.holds and lane.timed
+    )
     if not holders:
         return Lead("leads", _best_scores(run, lanes))
     soonest = holders[0][0]
     close_until = soonest + _tie_margin(soonest - task_start(run))
     tied = tuple(number for reached, _, number in holders if reached <= close_until + 1e-9)
     chasers = tuple(number for *_, number in holders[len(tied) :])
-    over = 0 < run.experiment.epochs <= run.epoch or all(lane.holds or lane.status == "diverged" for lane in lanes)
+    out = sum(lane.status == "diverged" and not lane.holds for lane in lanes)
+    over = 0 < run.experiment.epochs <= run.epoch or len(holders) + out == len(lanes)
     if len(tied) > 1:
         return Lead("tie", tied, chasers)
     return Lead("wins" if over or run.epoch >= close_until else "first", tied, chasers, alone=len(lanes) == 1)

@@ -33,6 +33,7 @@ PATIENCE = 10  # measurements before a trend is trusted
 class Standing:
     status: str
     reached: float | None  # the epoch at which it first met the target
+    timed: bool  # `reached` is on record. Otherwise it is only the present moment, and moves on with it
     holds: bool  # it reached the target, and is within SLACK of it now
     accuracy: float  # R² for regression
     train_accuracy: float
@@ -50,7 +51,7 @@ def standings(run: Run, every_row: bool = True) -> list[Standing]:
     """Scores are those of the run's current moment, and trends those up to its last measurement."""
     target, accuracy = run.experiment.target, accuracy_now(run, every_row)
     history = run.history.since(min(task_start(run), run.history.epochs[-1]))
-    trend, reached = _Trend(run, history), _reached(run, accuracy)
+    trend, (reached, timed) = _Trend(run, history), _reached(run, accuracy)
     holds = np.array([epoch is not None for epoch in reached]) & (accuracy >= target - SLACK - TOUCH)
     steady = history.accuracy[-min(trend.window, PATIENCE) :].mean(axis=0) >= target - SLACK
     fitted, stuck = history["train_accuracy"][-1], history["stuck_share"][-1]
@@ -67,6 +68,7 @@ def standings(run: Run, every_row: bool = True) -> list[Standing]:
         Standing(
             next((name for name, passed in tests.items() if passed[lane]), "learning"),
             reached[lane],
+            timed[lane],
             bool(holds[lane]),
             float(accuracy[lane]),
             float(fitted[lane]),
@@ -119,16 +121,23 @@ def _undisturbed_since(run: Run) -> Floats:
     return epochs
 
 
-def _reached(run: Run, accuracy: Floats) -> list[float | None]:
-    """The present counts as a measurement, since it is on screen. One painted class is no task at all."""
+def _reached(run: Run, accuracy: Floats) -> tuple[list[float | None], list[bool]]:
+    """When each lane met the target, and whether that will stand. One painted class is no task at all.
+
+    The present counts, since it is on screen. But the history will not keep it, so it stands only at the race's end.
+    """
     experiment, start = run.experiment, task_start(run)
     history = run.history.since(start + 1e-9 * bool(start))  # at a painting's own epoch no lane has learned from it yet
-    counts = run.epoch > start or not start
+    counts, measured = run.epoch > start or not start, history.reached(experiment.target)
     reached = [
         run.epoch if epoch is None and counts and now >= experiment.target - TOUCH else epoch
-        for epoch, now in zip(history.reached(experiment.target), accuracy, strict=True)
+        for epoch, now in zip(measured, accuracy, strict=True)
     ]
-    return [None if one_colour(run, lane) else epoch for lane, epoch in enumerate(reached)]
+    reached = [None if one_colour(run, lane) else epoch for lane, epoch in enumerate(reached)]
+    over = 0 < experiment.epochs <= run.epoch
+    return reached, [
+        epoch is not None and (over or epoch == kept) for epoch, kept in zip(reached, measured, strict=True)
+    ]
 
 
 def one_colour(run: Run, lane: int) -> bool:

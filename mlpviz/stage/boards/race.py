@@ -94,6 +94,7 @@ class RaceBoard(Board):
         return {
             "status": [lane.status for lane in lanes],
             "reached": [lane.reached for lane in lanes],
+            "timed": [lane.timed for lane in lanes],
             "marks": [ahead.mark(number) for number in range(len(lanes))],
             "verdict": verdict(run, lanes),
             "scoredOn": scored_on(run, view.sharp),

@@ -66,7 +66,7 @@ def check(run):
     at_target = np.flatnonzero(shown >= race.target - 1e-9)
     for rival in set(at_target) - set(won) if won else ():
         first = reached[won].min()
-        assert reached[rival] > max(1.1 * first, first + min(first, 1))
+        assert not details["timed"][rival] or reached[rival] > max(1.1 * first, first + min(first, 1))
     if won and "all " not in text:
         opening = re.sub(r"\(.*?\)", "", re.split("wins|reached", text)[0])
         assert [int(each) - 1 for each in re.findall(r"\d+", opening)] == won

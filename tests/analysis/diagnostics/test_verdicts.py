@@ -46,6 +46,19 @@ def test_the_verdict_names_the_first_lane_to_reach_the_target_and_forgets_it_on_
     assert "wins" not in said(run)
 
 
+def test_no_time_is_given_between_measurements_that_the_next_would_take_back():
+    run = train("blobs", seed="0,1", target=0.6, epochs=2)
+    for moment in (0.5, 0.75):
+        run.seek(moment)
+        lanes = standings(run)
+        assert [(lane.holds, lane.timed) for lane in lanes] == [(True, False)] * 2
+        assert lead(run, lanes).kind == "leads"
+        assert said(run).startswith(f"At epoch {moment}, lanes 1 (seed 0) and 2 (seed 1) meet 60%.")
+    for moment in (1, 1.5):
+        run.seek(moment)
+        assert said(run).endswith("reached 60% at epoch 1.")
+
+
 def test_a_lane_that_reached_the_target_first_and_collapsed_does_not_win():
     run = train("moons", lr=[0.03, 0.3], lr_changes=[(80, 20)], epochs=100)
     steady, collapsed = standings(run)
@@ -66,7 +79,9 @@ def test_a_lane_that_reached_the_target_first_and_collapsed_does_not_win():
 )
 def test_a_close_finish_is_a_tie_that_names_every_lane_in_it(epochs, words):
     run = train("blobs", seed=range(6), epochs=5)
-    lanes = [replace(lane, reached=epoch, accuracy=1) for lane, epoch in zip(standings(run), epochs, strict=True)]
+    lanes = [
+        replace(lane, reached=epoch, timed=True, accuracy=1) for lane, epoch in zip(standings(run), epochs, strict=True)
+    ]
     assert verdict(run, lanes) == words
 
 

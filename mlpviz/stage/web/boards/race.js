@@ -124,13 +124,10 @@ export function raceLayout(root, stage, { picture, ...shape }) {
         Object.assign(element.dataset, { status: details.status[lane], mark: details.marks[lane] });
         setText(mark, details.marks[lane]);
         accuracy.title = `${scene.regression ? "R²" : "Accuracy"} on ${details.scoredOn}`;
-        setText(
-          note,
-          reached === null
-            ? ""
-            : `${goal} at ${grid.matches(".mv-small") ? "" : "epoch "}${Number(reached.toFixed(3))}`,
-        );
-        note.title = reached === null ? "" : `First reached the target of ${goal} at epoch ${reached}`;
+        const timed = details.timed[lane];
+        const when = timed ? `at ${grid.matches(".mv-small") ? "" : "epoch "}${Number(reached.toFixed(3))}` : "for now";
+        setText(note, reached === null ? "" : `${goal} ${when}`);
+        note.title = timed ? `First measured at the target of ${goal} at epoch ${reached}` : "";
       });
       setText(verdict, details.verdict);
       setText(scoring, details.scoring);
