@@ -84,7 +84,7 @@ def _decided(run: Run, lanes: Sequence[Standing], ahead: Lead) -> str:
 
 def _remarks(run: Run, lanes: Sequence[Standing], ahead: Lead) -> Iterator[str]:
     """The most needed first. A cause takes a pass through the network, so each is worked out only when asked for."""
-    won_at = run.epoch if ahead.kind == "leads" else lanes[ahead.lanes[0]].reached or 0
+    won_at = run.epoch if ahead.kind == "leads" else lanes[ahead.lanes[-1]].reached or 0
     fallen = [
         (lane.reached, number)
         for number, lane in enumerate(lanes)

@@ -85,6 +85,13 @@ def test_a_close_finish_is_a_tie_that_names_every_lane_in_it(epochs, words):
     assert verdict(run, lanes) == words
 
 
+def test_a_lane_that_arrived_with_a_tie_and_is_not_in_it_is_accounted_for():
+    run = train("blobs", seed=range(3), epochs=5)
+    first, second, third = (replace(lane, reached=2, accuracy=1) for lane in standings(run))
+    lanes = [replace(first, reached=1), second, replace(third, holds=False, accuracy=0.8)]
+    assert verdict(run, lanes).endswith("1 to 2. Lane 3 (seed 2) reached 95% at epoch 2, but has fallen back to 80%.")
+
+
 @pytest.mark.parametrize(
     ("data", "settings", "words"),
     [
