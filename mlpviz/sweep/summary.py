@@ -82,7 +82,7 @@ def verdict(sweep: Sweep, points: Sequence[Point]) -> str:
     reached, missed, diverged = (sum(getattr(p, name) for p in points) for name in ("reached", "missed", "diverged"))
     runs = reached + missed + diverged
     sentences = [
-        f"Best by median: {best}.",
+        f"{'Soonest' if any(point.epochs.median < inf for point in points) else 'Best'} by median: {best}.",
         f"Of {runs:,} {'run' if runs == 1 else 'runs'}, {reached:,} reached {goal(sweep)}, "
         f"{missed:,} never did and {diverged:,} diverged.",
     ]

@@ -41,7 +41,7 @@ def test_scales_near_the_glorot_range_beat_both_extremes():
     sweep = plan(Experiment(init=("glorot",), init_scale=(1 / 64, 1, 64), epochs=100), seeds=3)
     small, glorot, large = run_sweep(sweep).points()
     assert glorot.accuracy.low > max(small.accuracy.high, large.accuracy.high)
-    assert summary.verdict(sweep, [small, glorot, large]).startswith("Best by median: 1× range (95% at epoch")
+    assert summary.verdict(sweep, [small, glorot, large]).startswith("Soonest by median: 1× range (95% at epoch")
 
 
 def test_diverged_runs_keep_their_rows_and_are_counted():
@@ -51,6 +51,7 @@ def test_diverged_runs_keep_their_rows_and_are_counted():
     assert (crawling.diverged, exploding.diverged, exploding.reached) == (0, 2, 0)
     assert [(row["status"], row["test_loss"]) for row in evidence.records()[2:]] == [("diverged", None)] * 2
     assert "2 diverged" in summary.verdict(sweep, evidence.points())
+    assert summary.verdict(sweep, evidence.points()).startswith("Best by median")  # no arm has a time
 
 
 @pytest.mark.parametrize(
