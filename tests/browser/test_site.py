@@ -195,6 +195,29 @@ def test_a_slow_worker_is_not_taken_for_a_server(page):
     settled(page, "stage.epoch == 5")
 
 
+def test_a_pause_is_kept_when_the_page_is_left_while_the_worker_is_slow(page):
+    follow(page, "?data=moons&hidden=5&activation=tanh&init_scale=1")
+    wait_for_stage(page, "stage.playing === 'true'")
+    page.evaluate("""() => new Promise((held) => {
+        const post = Worker.prototype.postMessage, queue = [];
+        Worker.prototype.postMessage = function (...message) {
+            held(void queue.push(() => post.apply(this, message)));
+        };
+        globalThis.release = () => {
+            Worker.prototype.postMessage = post;
+            queue.forEach((send) => send());
+        };
+    })""")
+    page.get_by_role("button", name="Pause").click()
+    page.get_by_role("link", name="Lessons").click()
+    page.wait_for_timeout(1200)  # longer than controls.js waits for a session that is not busy
+    page.evaluate("release()")
+    steps.arrived(page, "Lessons")
+    page.go_back()
+    page.wait_for_url(re.compile("hidden=5.*&at="))
+    settled(page)
+
+
 def test_no_view_has_a_fault_for_axe(page):
     for view in views(page, page.server.url):
         assert not faults_for_axe(page), view

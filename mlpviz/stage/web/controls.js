@@ -58,9 +58,11 @@ export default function mount(root, host) {
 
   /** A pause or a stroke that is still on its way belongs to the page that is being left. */
   async function go(name) {
-    const until = performance.now() + SETTLING_MS;
+    let until = performance.now() + SETTLING_MS;
     while ([...context.modules].some((each) => each.unsent()) && performance.now() < until) {
       await new Promise((done) => setTimeout(done, 20));
+      // Waiting for a slow session costs nothing, since the move would stand in the same queue.
+      if (line.waiting.size) until = performance.now() + SETTLING_MS;
     }
     showSettings(false);
     context.set("page", name);
