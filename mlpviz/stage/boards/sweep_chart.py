@@ -68,6 +68,8 @@ class _Axis:
         if self.name == "init_scale" and len(rules) == 1:
             rule = COMPARABLE["init"].describe(rules[0])
             title = "Init range ±r" if rules == ("fixed",) else f"Init scale (× the {rule} range)"
+        if self.name == "hidden" and max(map(len, self.values)) == 1:  # or "128" reads as a count of layers
+            title = "Hidden units"
         every = -(-len(self.values) // MOST_TICKS)
         pad = (self.places[-1] - self.places[0]) / (2 * len(self.places) - 2) if len(self.places) > 1 else 0.5
         return {

@@ -63,6 +63,12 @@ def test_the_default_sweep_marks_four_ranges_before_any_point_arrives():
     assert (marks["Glorot"], marks["4 × Glorot"]) == pytest.approx((0, log10(4)))
 
 
+@pytest.mark.parametrize(("hidden", "title"), [("0/3/128", "Hidden units"), ("3/4,4", "Hidden layers")])
+def test_an_axis_of_widths_is_not_titled_as_a_count_of_layers(hidden, title):
+    layout = sweep_figure(plan(Experiment().updated({"hidden": hidden})), [])["layout"]
+    assert layout["xaxis"]["title"]["text"] == title
+
+
 def test_a_heat_map_puts_each_arm_in_its_own_cell():
     sweep = plan(Experiment(init_scale=(2, 1, 3), hidden=((4,), (4, 4))), seeds=1)
     evidence = filled(sweep, lambda lane: replace(REACHED, test_accuracy=lane.init_scale / 10 + len(lane.hidden) / 100))
