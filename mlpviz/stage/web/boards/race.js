@@ -125,8 +125,9 @@ export function raceLayout(root, stage, { picture, ...shape }) {
         setText(mark, details.marks[lane]);
         accuracy.title = `${scene.regression ? "R²" : "Accuracy"} on ${details.scoredOn}`;
         const timed = details.timed[lane];
-        const when = timed ? `at ${grid.matches(".mv-small") ? "" : "epoch "}${Number(reached.toFixed(3))}` : "for now";
-        setText(note, reached === null ? "" : `${goal} ${when}`);
+        const unit = grid.matches(".mv-small") ? "" : "epoch ";
+        const untimed = reached === null ? "" : `meets ${goal}`;
+        setText(note, timed ? `${goal} at ${unit}${Number(reached.toFixed(3))}` : untimed);
         note.title = timed ? `First measured at the target of ${goal} at epoch ${reached}` : "";
       });
       setText(verdict, details.verdict);
