@@ -10,6 +10,7 @@ Pixels = NDArray[Any]  # OpenCV's signatures do not keep track of dtypes
 Box = tuple[int, int, int, int]  # left, top, right, bottom; right and bottom are just outside
 
 WORKING_SIDE = 1000
+LARGEST_SIDE = 2000  # of a closer look at small writing
 EDGE = 0.25  # a stroke ends where it fades to this share of the strongest ink
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlpviz.handwriting.arrays import WORKING_SIDE, Box, Ink, Picture
+from mlpviz.handwriting.arrays import LARGEST_SIDE, WORKING_SIDE, Box, Ink, Picture
 from mlpviz.handwriting.cells import sorted_into
 from mlpviz.handwriting.glyphs import SHORTEST
 from mlpviz.handwriting.ink import find_inks
@@ -12,11 +12,11 @@ from mlpviz.handwriting.marks import Mark, enclosing, find_marks, without_edges
 from mlpviz.handwriting.pictures import Source, contents, open_picture
 from mlpviz.handwriting.reader import in_original, read_marks
 from mlpviz.handwriting.reading import Reading
+from mlpviz.handwriting.second_look import form_region, seconded
 from mlpviz.handwriting.steps import ALL_STEPS, Steps
 from mlpviz.handwriting.turns import quarter_turns
 
 COARSE, AMPLE = 24, 36  # writing lower than the first, in working pixels, is enlarged toward the second
-LARGEST_SIDE = 2000
 CONVINCING = 0.75
 
 
@@ -45,9 +45,14 @@ def read_digits(source: Source, steps: Steps = ALL_STEPS) -> Reading:
     data = contents(source)
     whole = open_picture(data)
     view = _best_view(whole, steps)
+    reading = view.reading
     if steps.crop and (closer := _closer_look(view)):
-        view = _best_view(open_picture(data, *closer), steps)
-    return replace(view.reading, preview=whole.pixels)
+        second = _best_view(open_picture(data, *closer), steps)
+        if not view.ink.cells:
+            reading = second.reading
+        elif second.ink.cells and second.picture.turns == view.picture.turns:
+            reading = seconded(reading, second.reading)
+    return replace(reading, preview=whole.pixels)
 
 
 def _best_view(picture: Picture, steps: Steps) -> View:
@@ -91,7 +96,9 @@ def _writing(view: View) -> list[Mark]:
 
 def _closer_look(view: View) -> tuple[Box, int] | None:
     """Where the writing is, if it is too small to read well, and the length in pixels to give that region."""
-    if not view.marks or view.ink.cells:
+    if view.ink.cells:
+        return form_region(view.reading, max(view.ink.amount.shape) / max(view.picture.size))
+    if not view.marks:
         return None
     sizes = [min(mark.size, 2 * min(mark.width, mark.height) + SHORTEST) for mark in view.marks]
     heights = [mark.height for mark in view.marks]
