@@ -21,6 +21,7 @@ SINGLE_UPDATE_MS = 300
 # A frame is drawn after this much training, wherever that has got to, so a heavy race slows down and stays smooth.
 FRAME_TRAINING_SECONDS, FLAT_OUT_SECONDS = 0.006, 0.03
 BATCH_SECONDS = 0.25  # of work for one batch, on a server with no one else to serve
+FIRST_MOTION_SECONDS = 0.01  # in a throng, for frames that go ahead of the queue
 CATCH_UP_SECONDS = 0.1
 SHARED_BYTES = 20_000_000  # some 40 s of the default race
 
@@ -122,6 +123,8 @@ class Batch:
         # Under load, each viewer gets one turn a batch, so frames come slower and the queue stays short.
         # A machine that is merely slow has no queue, and short batches would go mostly on their curves and verdicts.
         allowed = TURN_SECONDS if self.view.crowded and not TURNS.slow else BATCH_SECONDS
+        if urgent and TURNS.thronged and not self.request.seek:
+            allowed = FIRST_MOTION_SECONDS
         finished = False
         while not finished:
             with TURNS.take(urgent, patient), self.run.lock:

@@ -8,8 +8,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import perf_counter
 
 TURN_SECONDS = 0.05  # how long one turn should last
+THRONG_SECONDS = 0.7  # a batch holds a second of frames at most, so a longer wait starves the screen
 
 Patience = Callable[[], bool]  # False once something more pressing is held up by the wait. Any thread may ask
 
@@ -33,6 +35,7 @@ class Ticket(threading.Event):
 class Turns:
     def __init__(self) -> None:
         self.crowd = 0.0  # how many were ahead in the queue, on average of late
+        self.wait = 0.0  # seconds that an ordinary turn was waited for, likewise
         self.slow = False  # a host's word that its machine cannot keep up, however short the queue
         self._guard = threading.Lock()
         self._busy = False
@@ -47,7 +50,7 @@ class Turns:
     @property
     def thronged(self) -> bool:
         """Whether a turn comes round so seldom that no one's frames keep up with the screen."""
-        return self.crowd > 8
+        return self.wait > THRONG_SECONDS
 
     @contextmanager
     def take(self, urgent: bool = False, patient: Patience = endless) -> Iterator[None]:
@@ -60,9 +63,12 @@ class Turns:
             else:
                 self._busy = True
                 ticket.set()
+        began = perf_counter()
         ticket.wait()
         if ticket.left:
             raise LeftTheQueue
+        if not urgent:
+            self.wait += 0.1 * (perf_counter() - began - self.wait)
         try:
             yield
         finally:

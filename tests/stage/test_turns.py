@@ -65,9 +65,9 @@ def test_only_frames_that_no_one_is_watching_for_leave_the_queue(seek, urgent, w
     assert len(batch.frames) == waits
 
 
-@pytest.mark.parametrize(("crowd", "step"), [(0, 0.5), (25, 0.25)])
-def test_in_a_throng_the_race_moves_in_smaller_steps(monkeypatch, crowd, step):
-    monkeypatch.setattr(TURNS, "crowd", crowd)
+@pytest.mark.parametrize(("wait", "step"), [(0, 0.5), (2, 0.25)])
+def test_in_a_throng_the_race_moves_in_smaller_steps(monkeypatch, wait, step):
+    monkeypatch.setattr(TURNS, "wait", wait)
     monkeypatch.setattr("mlpviz.stage.playback.FRAME_TRAINING_SECONDS", 60)  # however slow the machine is
     (frame,) = Batch(Run(SMALL), MapBoard(), Request(seek=False)).make().frames
     assert json.loads(frame[8 : 8 + struct.unpack_from("<I", frame)[0]])["epoch"] == step
