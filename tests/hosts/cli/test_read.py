@@ -1,26 +1,33 @@
 """`mlpviz read` works on several pictures at once."""
 
-from threading import Event
+import subprocess
+import sys
+from pathlib import Path
 
-from mlpviz.errors import InputError
-from mlpviz.handwriting import read_strokes
-from mlpviz.handwriting.examples import write
-from mlpviz.hosts.cli import read
+import psutil
+import pytest
+
+from mlpviz.handwriting import EXAMPLES
 
 
-def test_answers_keep_the_order_of_the_files_when_a_later_one_is_read_first(mlpviz_command, monkeypatch):
-    last_is_read = Event()
+def test_answers_keep_the_order_of_the_files_and_go_on_past_a_bad_one(mlpviz_command):
+    EXAMPLES["Two rows"]().resize((3000, 2000)).save("slow.png", compress_level=0)
+    EXAMPLES["Chalk"]().save("quick.png")
+    Path("bad").touch()
+    files = ["slow.png", "bad", "quick.png", "quick.png", "quick.png"]
+    together = mlpviz_command(["read", "--json", *files])
+    assert together.code == 1 and ["error" in record for record in together.records] == [
+        each == "bad" for each in files
+    ]
+    assert together.records == [mlpviz_command(["read", "--json", file]).records[0] for file in files]
 
-    def read_digits(file):
-        if file == "bad":
-            raise InputError("The file is empty.")
-        assert file != "2" or last_is_read.wait(30)
-        reading = read_strokes(write(file, 30, 50, 150))
-        if file == "7":
-            last_is_read.set()
-        return reading
 
-    monkeypatch.setattr(read, "read_digits", read_digits)
-    monkeypatch.setattr(read.os, "cpu_count", lambda: 2)
-    result = mlpviz_command("read 2 bad 5 7")
-    assert (result.code, result.out, result.err) == (1, "2: 2\n5: 5\n7: 7\n", "mlpviz: bad: The file is empty.\n")
+@pytest.mark.parametrize("victim", ["worker", "command"])
+def test_a_killed_process_leaves_no_other_behind_and_no_traceback(tmp_path, victim):
+    EXAMPLES["Chalk"]().save(tmp_path / "p.png")
+    line = [sys.executable, "-m", "mlpviz", "read", *[tmp_path / "p.png"] * 3000]
+    with psutil.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as command:
+        assert command.stdout.readline()
+        (command if victim == "command" else command.children(recursive=True)[-1]).kill()
+        _, err = command.communicate(timeout=60)  # the pipes stay open while any worker lives
+    assert "Traceback" not in err and ("A reader was killed" in err) == (victim == "worker")
