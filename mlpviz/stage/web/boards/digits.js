@@ -74,7 +74,7 @@ export default function mount(root, stage) {
       "A unit's weights: ink on orange raises it, ink on blue lowers it.",
       el("div", {}, units, learnedSwitch),
     ),
-    panel("Worst mistakes", "The test pictures that this lane is most surely wrong about.", mistakes),
+    panel("Worst mistakes", "The pictures that this lane is scored on, and most surely wrong about.", mistakes),
   );
 
   function paintSheet(lane) {
