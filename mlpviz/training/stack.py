@@ -1,5 +1,6 @@
 """Lanes that can train as one array: those that differ only in settings which do not split stacks."""
 
+from functools import lru_cache
 from math import ceil
 from time import perf_counter
 from typing import NamedTuple
@@ -25,6 +26,13 @@ def group_lanes(experiment: Experiment) -> list[list[int]]:
     for number, lane in enumerate(experiment.lanes):
         groups.setdefault(lane.stacking_key, []).append(number)
     return [sorted(group, key=lambda number: experiment.lanes[number].activation) for group in groups.values()]
+
+
+@lru_cache(64)
+def _batches(count: int, size: int, axes: int) -> list[slice | tuple[slice, slice]]:
+    """The index of each batch in rows that were gathered in order. With two `axes`, the first is for lanes."""
+    parts = (slice(start, start + size) for start in range(0, count * size, size))
+    return [part if axes == 1 else (slice(None), part) for part in parts]
 
 
 class Upcoming(NamedTuple):
@@ -129,8 +137,7 @@ class Stack:
             end = min(start + together, last)
             chosen = order[..., start * batch : end * batch]
             x, targets = rows.x.take(chosen, axis=0), rows.targets.take(chosen, axis=0)
-            for update in range(start, end):
-                part = np.s_[..., (update - start) * batch : (update - start + 1) * batch, :]
+            for update, part in enumerate(_batches(end - start, batch, order.ndim), start):
                 step(x[part], targets[part], self._rate if steady else self.rate(epoch + update / updates))
 
     def _epoch_order(self, epoch: int, rows: int) -> Integers:
