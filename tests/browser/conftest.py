@@ -54,7 +54,5 @@ def visit(browser, server):
 
 
 def is_fault(message):
-    if "Multiple different fragmentIds" in message.text:  # one of two modules' messages goes unanswered
-        return True
     # On a page other than the home page, Streamlit first looks for its health check under that page's path.
     return message.type == "error" and "_stcore/" not in message.location["url"]

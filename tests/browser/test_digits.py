@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import SEVEN, draw, wait_for_stage
 from mlpviz.handwriting import EXAMPLES, read_digits
+from tests.browser.steps import settled
 
 FOUR = [[(380, 50), (310, 170), (440, 170)], [(400, 100), (400, 250)]]
 
@@ -93,3 +94,20 @@ def test_a_link_to_a_full_set_asks_before_it_downloads(visit):
     page = visit("digits?data=fashion-mnist")
     expect(page.get_by_role("button", name="Download it")).to_be_visible()
     assert "data=fashion-mnist" in page.url
+
+
+def test_the_pad_and_the_stage_never_share_one_of_streamlits_messages(visit):
+    """Only one of them would be answered. Streamlit also warns when a widget joins in, so none is touched here."""
+    page, warnings = visit("digits?view=race&data=digits&hidden=0&activation=tanh&init_scale=1&at=1"), []
+    draw(page, SEVEN)
+    page.wait_for_selector('[data-testid="reader"][data-current="true"]')
+    settled(page)
+    page.on("console", lambda message: warnings.append(message.text))
+    for _ in range(3):
+        page.wait_for_timeout(300)  # until neither has to wait for the page
+        page.get_by_role("button", name="Clear").evaluate(
+            "clear => { dispatchEvent(new Event('mlpviz:refresh')); clear.click() }"
+        )
+        settled(page)
+        draw(page, SEVEN)
+    assert not [text for text in warnings if "fragmentIds" in text]
