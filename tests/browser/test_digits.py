@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import SEVEN, draw, wait_for_stage
 from mlpviz.handwriting import EXAMPLES, read_digits
+from mlpviz.stage.assets import STATIC
 from tests.browser.steps import settled
 
 FOUR = [[(380, 50), (310, 170), (440, 170)], [(400, 100), (400, 250)]]
@@ -111,3 +112,20 @@ def test_the_pad_and_the_stage_never_share_one_of_streamlits_messages(visit):
         settled(page)
         draw(page, SEVEN)
     assert not [text for text in warnings if "fragmentIds" in text]
+
+
+def test_a_reply_that_answers_nothing_makes_the_pad_ask_again_at_once(visit):
+    """A control that changes while a message is on its way can replace that message's reply."""
+    sent = visit("about:blank").evaluate(
+        """async (source) => {
+            const { Exchange } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+            const sent = [];
+            const host = { busy: () => false, send: ({ id }) => sent.push(id) };
+            const exchange = new Exchange(host, { message: () => ({}) });
+            exchange.ask();
+            const heard = [exchange.answered("another's"), exchange.answered(""), exchange.answered(sent[1])];
+            return [heard, exchange.answered(""), sent.length];
+        }""",
+        (STATIC / "exchange.js").read_text(encoding="utf-8"),
+    )
+    assert sent == [[False, False, True], False, 2]

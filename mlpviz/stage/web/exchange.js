@@ -32,11 +32,12 @@ export class Exchange {
 
   /** True if this is the answer that was awaited. */
   answered(id, after = 0) {
-    if (!id || id !== this.waitingFor) return false;
+    if (!this.waitingFor || (id && id !== this.waitingFor)) return false;
     this.waitingFor = undefined;
     clearTimeout(this.timer);
-    if (this.unsent) this.ask(after);
-    return true;
+    // A reply that answers nothing may have taken the place of the one that was awaited.
+    if (this.unsent || !id) this.ask(after);
+    return Boolean(id);
   }
 
   close() {
