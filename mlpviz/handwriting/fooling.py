@@ -13,7 +13,7 @@ from mlpviz.handwriting.shapes import DIGIT_FORMS, shape
 from mlpviz.handwriting.thinking import Thought
 
 STEPS, HALVINGS = 100, 12
-PEN_SHARE = 0.08
+PEN_SHARE, PUSH = 0.08, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,21 @@ def fool(pixels: Floats, wanted: int) -> Fooling:
     change = _search(x, wanted, np.zeros_like(x), best=_search(x, wanted, plain, best=plain))
     change = change * _least(lambda share: Thought(x + share * change).outputs[wanted] >= SURE)
     return Fooling(change.reshape(pixels.shape), _noise(x, _length(change), wanted).reshape(pixels.shape))
+
+
+def easiest(pixels: Floats, digit: int) -> int:
+    """The answer that takes over as the digit's own is pushed down. A clear digit's runner-up is little but chance."""
+    x = pixels.ravel().astype(np.float32)
+    for _ in range(STEPS):
+        thought = Thought(x)
+        rivals = np.where(np.arange(10) == digit, 0, thought.outputs[:10])
+        if rivals.max() > thought.outputs[digit]:
+            break
+        mix = np.zeros_like(thought.outputs)
+        mix[:10], mix[digit] = rivals / rivals.sum(), -1
+        slope = thought.slope(len(thought.a), mix)
+        x = np.clip(x + slope * (PUSH / _length(slope)), 0, 1)
+    return int(rivals.argmax())
 
 
 def _search(x: Floats, wanted: int, change: Floats, best: Floats) -> Floats:

@@ -158,7 +158,7 @@ class Writing:
             if view == "read":
                 shown["activity"] = thinking.activity(pixels, digit.probabilities if digit else None, asked.pointed)
             elif digit and not asked.moving:
-                shown["fooling"] = thinking.fooling(digit.pixels, digit.digit, digit.probabilities, self.wanted)
+                shown["fooling"] = thinking.fooling(digit.pixels, digit.digit, self.wanted)
         if reading and self.source != "draw" and not asked.pointed:  # else the pad has the picture already
             from mlpviz.handwriting import draw_boxes
 

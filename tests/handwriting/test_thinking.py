@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mlpviz.handwriting import read_strokes
-from mlpviz.handwriting.fooling import fool
+from mlpviz.handwriting.fooling import easiest, fool
 from mlpviz.handwriting.model import classify, shipped_network
 from mlpviz.handwriting.reader import SURE
 from mlpviz.handwriting.shapes import DIGIT_FORMS, shape
@@ -38,3 +38,13 @@ def test_the_change_just_fools_the_network_and_noise_of_its_size_does_not(digit)
     assert np.linalg.norm(found.noise) == pytest.approx(np.linalg.norm(found.change), rel=0.01)
     assert np.linalg.norm(found.change) < 0.7 * np.linalg.norm(written(wanted) - pixels)
     assert seen.min() >= -1e-6 and seen.max() <= 1 + 1e-6
+
+
+def test_on_the_whole_the_easiest_answer_takes_less_change_than_the_runner_up():
+    sizes = []
+    for digit in range(0, 10, 2):
+        pixels = written(digit)
+        runner_up = int(np.argsort(classify(pixels[None])[0, :10])[-2])
+        sizes.append([np.linalg.norm(fool(pixels, wanted).change) for wanted in (easiest(pixels, digit), runner_up)])
+    ours, theirs = np.sum(sizes, axis=0)
+    assert ours < 0.8 * theirs

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlpviz.core.arrays import Floats, Integers
 from mlpviz.handwriting import Reading
-from mlpviz.handwriting.fooling import PEN_SHARE, fool
+from mlpviz.handwriting.fooling import PEN_SHARE, easiest, fool
 from mlpviz.handwriting.framing import SIDE, frame
 from mlpviz.handwriting.model import NOT_A_DIGIT, classify, pixel_evidence
 from mlpviz.handwriting.pen import glyph_ink
@@ -93,10 +93,10 @@ def _a(digit: int) -> str:
     return f"{'an' if digit == 8 else 'a'} {digit}"
 
 
-def fooling(pixels: Floats, digit: int, probabilities: Floats, wanted: int | None) -> Payload:
-    """Without a `wanted` answer, or where it is the right one, the runner-up is taken."""
+def fooling(pixels: Floats, digit: int, wanted: int | None) -> Payload:
+    """Without a `wanted` answer, or where it is the right one, a likely easy one is taken."""
     if wanted is None or wanted == digit:
-        wanted = next(int(each) for each in np.argsort(-probabilities) if each != digit)
+        wanted = easiest(pixels, digit)
     return _fooling(pixels.astype(np.float32).tobytes(), digit, wanted)
 
 
