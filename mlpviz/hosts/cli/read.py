@@ -58,7 +58,9 @@ def _answers(files: Sequence[str]) -> Generator[Answer, None, None]:
         return
     pool = ProcessPoolExecutor(min(MOST_WORKERS, os.cpu_count() or 1), initializer=_start_worker)
     try:
-        yield from pool.map(_answer, files)
+        # Not pool.map: when a worker dies, its cancelling can break the pool's own clean-up, which then never ends.
+        for answer in [pool.submit(_answer, file) for file in files]:
+            yield answer.result()
     except BrokenProcessPool:
         raise InputError(
             "A reader was killed, most likely for lack of memory. The other files were not read."

@@ -29,5 +29,9 @@ def test_a_killed_process_leaves_no_other_behind_and_no_traceback(tmp_path, vict
     with psutil.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as command:
         assert command.stdout.readline()
         (command if victim == "command" else command.children(recursive=True)[-1]).kill()
-        _, err = command.communicate(timeout=60)  # the pipes stay open while any worker lives
+        try:
+            _, err = command.communicate(timeout=60)  # the pipes stay open while any worker lives
+        except subprocess.TimeoutExpired:
+            command.kill()  # or the suite would wait for it
+            raise
     assert "Traceback" not in err and ("A reader was killed" in err) == (victim == "worker")
