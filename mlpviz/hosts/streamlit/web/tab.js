@@ -35,6 +35,7 @@ export class Tab {
 
   async mount(entry) {
     this.entry = entry;
+    if (this.isBehind) this.say({}); // another module arrived first, and what it set off had no way out
     const { navigation } = await import(`${this.places.stage}navigation.js`);
     this.navigation = navigation(entry.root, (page) => this.go(page));
     this.navigation.show(this.shown, this.places.root);
@@ -58,7 +59,7 @@ export class Tab {
 
   send() {
     this.timer = setTimeout(() => this.send(), RETRY_MS);
-    if (!this.page.isConnected()) return;
+    if (!this.entry || !this.page.isConnected()) return;
     const { name, parent, said, memo } = this;
     const { link, entry } = this.address;
     const visit = { number: said, name, parent, link, entry, ...memo, ...this.news };
